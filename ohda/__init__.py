@@ -1,0 +1,1 @@
+"""A 3D furniture detector for real indoor scans, trained without labelling any."""

@@ -1,0 +1,1 @@
+"""OHDA and its baselines."""

@@ -1,0 +1,1 @@
+"""Object-aware augmentation (OAA) and virtual scan simulation (VSS)."""

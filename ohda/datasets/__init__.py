@@ -1,0 +1,1 @@
+"""Where rooms and scans come from: readers, the room generator and manifests."""

@@ -1,0 +1,1 @@
+"""VoteNet with an IoU head: network, losses, decoding and the model file."""

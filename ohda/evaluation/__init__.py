@@ -1,0 +1,1 @@
+"""Average precision by VoteNet's protocol."""

@@ -1,0 +1,1 @@
+"""Boxes and scenes, in metres with +Z up."""

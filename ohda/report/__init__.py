@@ -1,0 +1,1 @@
+"""The files that a lab commits: metrics and curves."""

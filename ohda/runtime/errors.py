@@ -1,0 +1,20 @@
+"""The error that users are meant to read."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class OhdaError(Exception):
+    """Bad input. The message names the file, the cause and the remedy."""
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """Turn bad input and failures of the file system into one message and exit status 1."""
+    try:
+        yield
+    except OhdaError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")

@@ -1,0 +1,47 @@
+"""Running independent tasks on all cores."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from ohda.runtime.errors import OhdaError
+from ohda.runtime.machine import workers
+from ohda.runtime.progress import progress
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_work: Callable[[Any], Any]
+
+
+def parallel_map(
+    work: Callable[[Task], Result], tasks: Sequence[Task], label: str, unit: str
+) -> Iterator[Result]:
+    """Yield `work(task)` in task order. `work` is pickled once per process, so it may carry data."""
+    processes = min(workers(), len(tasks))
+    if processes <= 1:
+        yield from progress(map(work, tasks), label, len(tasks), unit)
+        return
+    # Each worker is one core's worth of work: thread pools inside it would only compete.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _receive, (work,))
+    try:
+        yield from progress(pool.map(_run, tasks), label, len(tasks), unit)
+    except BrokenProcessPool as error:
+        raise OhdaError(
+            f"{label}: a worker process died, most likely for lack of memory. Lower OHDA_WORKERS."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _receive(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+
+
+def _run(task: object) -> Any:
+    return _work(task)

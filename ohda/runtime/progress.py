@@ -1,0 +1,20 @@
+"""Progress bars with time remaining, on standard error."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+def progress(items: Iterable[T], label: str, total: int, unit: str) -> "tqdm[T]":
+    # A log file gets a line now and then instead of an animation.
+    interval = 0.2 if sys.stderr.isatty() else 15
+    return tqdm(items, desc=label, total=total, unit=f" {unit}", mininterval=interval, maxinterval=60)
+
+
+def say(message: str) -> None:
+    """Print a remark without breaking a bar, and without touching standard output."""
+    tqdm.write(message, file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Scenes as parquet files, and the feed that turns them into batches."""

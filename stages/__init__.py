@@ -1,0 +1,1 @@
+"""The stages of dvc.yaml. Each runs as `python -m stages.NAME`."""
