@@ -1,0 +1,106 @@
+"""Boxes JSON, the one exchange format.
+
+{"scenes": [{"id": "room", "boxes": [
+    {"label": "bed", "center": [1, 2, 0.4], "size": [2, 1.6, 0.8], "yaw": 0, "score": 0.97}]}]}
+"""
+
+import json
+import reprlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, NotRequired
+
+import numpy as np
+from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from ohda.geometry.boxes import UNLABELLED, Boxes
+from ohda.runtime.errors import OhdaError
+from ohda.runtime.files import write_json
+
+# Decimal places, not significant digits, so that survey coordinates keep their millimetres.
+_DECIMALS = 6
+# Finer, because scores that round to the same value lose their order, and AP with it.
+_SCORE_DECIMALS = 9
+
+_Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_Length = Annotated[_Number, Field(ge=0)]
+
+
+class _Record(TypedDict):
+    label: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    center: Annotated[list[_Number], Field(min_length=3, max_length=3)]
+    size: Annotated[list[_Length], Field(min_length=3, max_length=3)]
+    yaw: _Number
+    score: NotRequired[_Number | None]
+
+
+_RECORDS = TypeAdapter(list[_Record])
+
+
+def box_records(boxes: Boxes) -> list[dict[str, Any]]:
+    """One scene's "boxes" list. UNLABELLED boxes are left out."""
+    boxes = boxes[boxes.label != UNLABELLED]
+    rows = (boxes.array.astype(np.float64).round(_DECIMALS) + 0.0).tolist()  # adding 0 turns -0.0 into 0.0
+    records = [
+        {"label": label, "center": row[:3], "size": row[3:6], "yaw": row[6]}
+        for label, row in zip(boxes.label.tolist(), rows, strict=True)
+    ]
+    if boxes.score is not None:
+        scores = boxes.score.astype(np.float64).round(_SCORE_DECIMALS).tolist()
+        for record, score in zip(records, scores, strict=True):
+            record["score"] = score
+    return records
+
+
+def write_boxes(path: Path, scenes: Mapping[str, Boxes]) -> None:
+    document = {"scenes": [{"id": id, "boxes": box_records(boxes)} for id, boxes in scenes.items()]}
+    write_json(path, document, indent=None)
+
+
+def read_boxes(path: Path) -> dict[str, Boxes]:
+    content = path.read_bytes()
+    if not content.strip():
+        raise OhdaError(f"{path} is empty. Write or copy it again.")
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise OhdaError(f"{path} is not valid JSON, or was cut short: {error}.") from error
+    return parse_boxes(document, str(path))
+
+
+def parse_boxes(document: object, origin: str) -> dict[str, Boxes]:
+    """Boxes by scene id. Unknown keys are ignored. Errors begin with `origin`, and count from 1."""
+    if not isinstance(document, Mapping) or not isinstance(document.get("scenes"), list):
+        raise OhdaError(f'{origin} is not boxes JSON, which is {{"scenes": [{{"id": …, "boxes": […]}}]}}.')
+    scenes: dict[str, Boxes] = {}
+    for number, scene in enumerate(document["scenes"], start=1):
+        if not isinstance(scene, Mapping) or not isinstance(scene.get("id"), str):
+            raise OhdaError(f'{origin}: scene {number} needs an "id" that is text, in quotes.')
+        where = f"{origin}: scene {scene['id']!r}"
+        if scene["id"] in scenes:
+            raise OhdaError(f"{where} appears twice. Give each scene its own id.")
+        if not isinstance(scene.get("boxes"), list):
+            raise OhdaError(f'{where} needs a "boxes" list, which may be empty.')
+        scenes[scene["id"]] = _parse_records(scene["boxes"], where)
+    return scenes
+
+
+def _parse_records(unchecked: list[object], where: str) -> Boxes:
+    try:
+        records = _RECORDS.validate_python(unchecked)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        index, *keys = fault["loc"]
+        field = f', "{keys[0]}"' if keys else ""
+        found = "" if fault["type"] == "missing" else f" (found {reprlib.repr(fault['input'])})"
+        raise OhdaError(f"{where}, box {int(index) + 1}{field}: {fault['msg']}{found}.") from error
+    scores = [record.get("score") for record in records]
+    unscored = scores.count(None)
+    if 0 < unscored < len(scores):
+        raise OhdaError(f'{where}, box {scores.index(None) + 1} has no "score", though other boxes have one.')
+    return Boxes.of(
+        [value for record in records for value in (*record["center"], *record["size"], record["yaw"])],
+        [record["label"] for record in records],
+        None if unscored == len(scores) else np.array(scores),
+    )
