@@ -1,0 +1,28 @@
+"""From a synthetic room to a training scene."""
+
+import numpy as np
+
+from ohda.augmentation.bank import ObjectBank
+from ohda.augmentation.labels import label_scan
+from ohda.augmentation.local import move_groups
+from ohda.augmentation.mixture import mix_objects
+from ohda.augmentation.vss import scan
+from ohda.geometry.scene import Scene
+from ohda.params.oaa import Oaa
+from ohda.params.section import BoxConvention
+from ohda.params.vss import Vss
+
+
+def augment_room(
+    room: Scene, bank: ObjectBank, oaa: Oaa, vss: Vss, convention: BoxConvention, rng: np.random.Generator
+) -> Scene:
+    """One variant of the room, which is left unchanged. Points keep their order: shuffle them before use."""
+    # A stream each, so that switching one step off leaves the draws of the others as they were.
+    for_mixture, for_local, for_scan = rng.spawn(3)
+    if oaa.mixture.enabled:
+        room = mix_objects(room, bank, oaa.mixture, for_mixture)
+    if oaa.local.enabled:
+        room = move_groups(room, oaa.local, for_local)
+    if vss.method == "zbuffer":
+        room = scan(room, vss, for_scan)
+    return label_scan(room, convention, vss.min_points)
