@@ -1,0 +1,111 @@
+"""Average precision by VoteNet's protocol, in percent."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ohda.geometry.boxes import UNLABELLED, Boxes
+from ohda.geometry.boxes_json import parse_boxes, read_boxes
+from ohda.kernels.box_iou import box_iou
+from ohda.runtime.errors import OhdaError
+from ohda.runtime.progress import say
+
+THRESHOLDS = {"ap25": 0.25, "ap50": 0.5}
+
+BoxesSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def score(predictions: BoxesSource, labels: BoxesSource) -> dict[str, Any]:
+    """`average_precision` of two boxes files, parsed boxes JSON documents, or mappings from id to Boxes.
+
+    Says on standard error what was counted as missed, or not counted.
+    """
+    predicted, labelled = _load(predictions, "predictions"), _load(labels, "labels")
+    result = average_precision(predicted, labelled)
+    if absent := labelled.keys() - predicted.keys():
+        say(f"Labelled scenes that the predictions lack count as missed: {_some(absent)}.")
+    if unscored := _classes(predicted) - result["classes"].keys():
+        say(f"Predicted classes with no labelled box are left out: {_some(unscored)}.")
+    return result
+
+
+def average_precision(predictions: Mapping[str, Boxes], labels: Mapping[str, Boxes]) -> dict[str, Any]:
+    """{"map25": …, "map50": …, "classes": {name: {"ap25": …, "ap50": …}}}, for the classes with a label.
+
+    Both arguments are by scene id. Predictions without scores count as certain.
+    """
+    _check_comparable(predictions, labels)
+    classes = {name: _class_precision(name, predictions, labels) for name in sorted(_classes(labels))}
+    means = {f"m{key}": float(np.mean([row[key] for row in classes.values()])) for key in THRESHOLDS}
+    return {**means, "classes": classes}
+
+
+def _class_precision(
+    name: str, predictions: Mapping[str, Boxes], labels: Mapping[str, Boxes]
+) -> dict[str, float]:
+    """Each detection claims the label that it overlaps most, and gets no second choice."""
+    scores, overlaps, claims = [], [], []
+    labelled = 0
+    for id in sorted(labels):  # so that equal scores rank the same whatever the order of the scenes
+        truth = labels[id].array[labels[id].label == name]
+        found = predictions.get(id, Boxes.of())
+        found = found[np.flatnonzero(found.label == name)]
+        iou = box_iou(found.array, truth) if len(truth) else np.zeros((len(found), 1))
+        scores.append(np.ones(len(found)) if found.score is None else found.score)
+        overlaps.append(iou.max(axis=1))
+        claims.append(labelled + iou.argmax(axis=1))
+        labelled += len(truth)
+
+    ranking = np.argsort(-np.concatenate(scores), kind="stable")
+    overlap, claim = np.concatenate(overlaps)[ranking], np.concatenate(claims)[ranking]
+    return {key: _area(overlap > threshold, claim, labelled) for key, threshold in THRESHOLDS.items()}
+
+
+def _area(close: np.ndarray, claim: np.ndarray, labelled: int) -> float:
+    """The area under the precision envelope of ranked detections. The first to claim a label gets it."""
+    _, first = np.unique(claim[close], return_index=True)
+    hit_ranks = np.sort(np.flatnonzero(close)[first]) + 1
+    precision = np.arange(1, len(hit_ranks) + 1) / hit_ranks
+    return 100 * float(np.maximum.accumulate(precision[::-1]).sum()) / labelled
+
+
+def _check_comparable(predictions: Mapping[str, Boxes], labels: Mapping[str, Boxes]) -> None:
+    """Refuse what would give a figure that looks right and is not."""
+    if any(len(boxes) and boxes.score is not None for boxes in labels.values()):
+        raise OhdaError(
+            "The labels have scores, as predictions do. Give the predictions first and the labels second, "
+            'or remove "score" from the labels.'
+        )
+    if not (labelled := _classes(labels)):
+        raise OhdaError("The labels hold no box, so there is nothing to score against.")
+    if unknown := predictions.keys() - labels.keys():
+        raise OhdaError(
+            f"The labels lack predicted scenes: {_some(unknown)}. They have {_some(labels)}. Make the ids "
+            'match, remove those predictions, or label scenes that hold no object with "boxes": [].'
+        )
+    spellings = defaultdict(set)
+    for name in labelled | _classes(predictions):
+        spellings[name.casefold()].add(name)
+    if clashes := [name for names in spellings.values() if len(names) > 1 for name in names]:
+        raise OhdaError(f"Class names differ only in letter case: {_some(clashes)}. Spell each one way.")
+
+
+def _load(source: BoxesSource, role: str) -> Mapping[str, Boxes]:
+    if isinstance(source, str | os.PathLike):
+        return read_boxes(Path(source))
+    if isinstance(source, Mapping) and all(isinstance(boxes, Boxes) for boxes in source.values()):
+        return source
+    return parse_boxes(source, role)
+
+
+def _classes(scenes: Mapping[str, Boxes]) -> set[str]:
+    return set().union(*(boxes.label.tolist() for boxes in scenes.values())) - {UNLABELLED}
+
+
+def _some(names: Collection[str], most: int = 6) -> str:
+    listed = ", ".join(map(repr, sorted(names, key=lambda name: (name.casefold(), name))[:most]))
+    return listed if len(names) <= most else f"{listed} and {len(names) - most} more"
