@@ -3,7 +3,7 @@
 import numpy as np
 
 from ohda.augmentation.floor_plan import FloorPlan
-from ohda.geometry.scene import Scene
+from ohda.geometry.boxes import Boxes
 from ohda.params.vss import Scanner
 
 _HAND_HEIGHTS = (1.2, 1.7)
@@ -13,10 +13,12 @@ _SPOTS_TRIED_PER_VIEW = 10
 _SPOTS_COMPARED = 3
 
 
-def place_cameras(room: Scene, settings: Scanner, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def place_cameras(
+    plan: FloorPlan, obstacles: Boxes, settings: Scanner, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """(V, 3) positions and (V, 3, 3) axes, whose rows point right, up and forward."""
-    views = int(rng.integers(*settings.views, endpoint=True))
-    spots = _free_spots(room, views * _SPOTS_TRIED_PER_VIEW, rng)
+    views = int(rng.integers(settings.views[0], settings.views[1], endpoint=True))
+    spots = _free_spots(plan, obstacles, views * _SPOTS_TRIED_PER_VIEW, rng)
 
     # People turn to every side, and step back from what they film.
     heading = (np.arange(views) + rng.random(views)) / views * 2 * np.pi + rng.uniform(0, 2 * np.pi)
@@ -33,14 +35,13 @@ def place_cameras(room: Scene, settings: Scanner, rng: np.random.Generator) -> t
     return position, np.stack([right, up, forward], axis=1)
 
 
-def _free_spots(room: Scene, tries: int, rng: np.random.Generator) -> np.ndarray:
+def _free_spots(plan: FloorPlan, obstacles: Boxes, tries: int, rng: np.random.Generator) -> np.ndarray:
     """Where a person fits; in a crammed room, where an outstretched hand does; failing that, anywhere."""
-    plan = FloorPlan(room)
     spots = plan.draw_spots(tries, rng)
     for body in (_PERSON, _HAND):
         rows = np.pad(spots, ((0, 0), (0, 4)))
         rows[:, 2:6] += body
-        free = plan.has_space(rows, room.boxes.array)
+        free = plan.has_space(rows, obstacles.array)
         if free.any():
             return spots[free]
     return spots

@@ -8,9 +8,9 @@ _WARP_WAVELENGTHS = (1.0, 4.0)
 
 def outside_holes(points: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     """The indices of the points that are left when that share is lost in blobs."""
-    field = _waves(points, 8, _HOLE_WAVELENGTHS, rng).sum(axis=0)
     if not len(points):
         return np.arange(0)
+    field = _waves(points, 7, _HOLE_WAVELENGTHS, rng).sum(axis=0)
     lost = int(share * len(points))
     return np.flatnonzero(field >= np.partition(field, lost)[lost])
 
@@ -29,4 +29,6 @@ def _waves(
     vectors = rng.normal(size=(count, 3))
     vectors *= 2 * np.pi / (rng.uniform(*wavelengths, count) * np.linalg.norm(vectors, axis=1))[:, None]
     phases = rng.uniform(0, 2 * np.pi, (count, 1))
-    return np.sin(vectors.astype(np.float32) @ points.T + phases.astype(np.float32))
+    angles = vectors.astype(np.float32) @ points.T
+    angles += phases.astype(np.float32)
+    return np.sin(angles, out=angles)

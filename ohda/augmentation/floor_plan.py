@@ -46,7 +46,7 @@ class FloorPlan:
 
     def has_space(self, rows: np.ndarray, obstacles: np.ndarray) -> np.ndarray:
         """Which of the (N, 7) boxes are over the floor, and clear of the walls and the (M, 7) obstacles."""
-        free = ~box_iou(rows, obstacles).any(axis=1)
+        free = box_iou(rows, obstacles).sum(axis=1) == 0
         free[free] = _inside(rows[free], self._is_floor, self._origin, self.walls)
         return free
 

@@ -14,11 +14,13 @@ from ohda.params.oaa import Local
 _BOLDNESS = np.geomspace(1, 0.2, 12)
 
 
-def move_groups(room: Scene, settings: Local, rng: np.random.Generator) -> Scene:
+def move_groups(
+    room: Scene, settings: Local, rng: np.random.Generator, plan: FloorPlan | None = None
+) -> Scene:
     """A group for which no try is clear of the walls and of everything else stays as it is."""
-    if not (len(room.boxes) and len(room.points)):
+    if not len(room.boxes):
         return room
-    plan = FloorPlan(room)
+    plan = plan or FloorPlan(room)
     points, rows = room.points.copy(), room.boxes.array.copy()
     groups = movable_groups(room.boxes, plan.height)
     group_of = np.full(len(rows) + 2, -1, np.int16)  # the two negative instance marks index it from its end
@@ -41,7 +43,7 @@ def _find_move(
 ) -> Motion | None:
     pivot = np.append(group[:, :2].mean(axis=0), plan.height)
     # One scale for all tries: redrawing it would favour the small ones, which fit more easily.
-    scale = rng.uniform(*settings.scale)
+    scale = rng.uniform(settings.scale[0], settings.scale[1])
     draws = rng.uniform(-1, 1, (len(_BOLDNESS), 3)) * _BOLDNESS[:, None]
     shifts, turns = draws * [settings.shift, settings.shift, 0], draws[:, 2] * np.radians(settings.turn)
     for shift, turn in zip(shifts, turns, strict=True):

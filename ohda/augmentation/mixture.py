@@ -17,12 +17,14 @@ _CLEARANCE = 0.03
 _HEADROOM = 2.0  # nothing is pasted under a window or a wall cabinet
 
 
-def mix_objects(room: Scene, bank: ObjectBank, settings: Mixture, rng: np.random.Generator) -> Scene:
+def mix_objects(
+    room: Scene, bank: ObjectBank, settings: Mixture, rng: np.random.Generator, plan: FloorPlan | None = None
+) -> Scene:
     """Paste objects on free floor, square to the room. One that finds no place is left out."""
-    count = rng.integers(*settings.objects, endpoint=True)
-    if not (count and len(bank) and len(room.points)):
+    count = rng.integers(settings.objects[0], settings.objects[1], endpoint=True)
+    if not (count and len(bank)):
         return room
-    plan = FloorPlan(room)
+    plan = plan or FloorPlan(room)
     for _ in range(count):
         piece = bank.draw(rng)
         motion = _find_place(piece.boxes, plan, room.boxes, rng)

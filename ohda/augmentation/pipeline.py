@@ -3,6 +3,7 @@
 import numpy as np
 
 from ohda.augmentation.bank import ObjectBank
+from ohda.augmentation.floor_plan import FloorPlan
 from ohda.augmentation.labels import label_scan
 from ohda.augmentation.local import move_groups
 from ohda.augmentation.mixture import mix_objects
@@ -17,12 +18,15 @@ def augment_room(
     room: Scene, bank: ObjectBank, oaa: Oaa, vss: Vss, convention: BoxConvention, rng: np.random.Generator
 ) -> Scene:
     """One variant of the room, which is left unchanged. Points keep their order: shuffle them before use."""
+    if not len(room.points):
+        return label_scan(room, convention, vss.min_points)
+    plan = FloorPlan(room)  # walls and floor stay where they are, so one plan serves all steps
     # A stream each, so that switching one step off leaves the draws of the others as they were.
     for_mixture, for_local, for_scan = rng.spawn(3)
     if oaa.mixture.enabled:
-        room = mix_objects(room, bank, oaa.mixture, for_mixture)
+        room = mix_objects(room, bank, oaa.mixture, for_mixture, plan)
     if oaa.local.enabled:
-        room = move_groups(room, oaa.local, for_local)
+        room = move_groups(room, oaa.local, for_local, plan)
     if vss.method == "zbuffer":
-        room = scan(room, vss, for_scan)
+        room = scan(room, vss, for_scan, plan)
     return label_scan(room, convention, vss.min_points)

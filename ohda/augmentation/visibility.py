@@ -13,11 +13,11 @@ from ohda.augmentation.cells import point_spacing
 
 _ASPECT = 3 / 4
 _NEAREST = 0.1
-# A square's half-width in point spacings. A ray slips between the squares with probability exp(-2.8²).
-_SPLAT = 1.4
+# A square's half-width in point spacings. A ray slips between the squares with probability exp(-3²).
+_SPLAT = 1.5
 # Pixels shrink with the squares, so that visibility depends little on density: at this depth, in metres,
 # a square's half-width is one pixel.
-_ONE_PIXEL_DEPTH = 5.0
+_ONE_PIXEL_DEPTH = 4.0
 # In half-widths. Without it the inside of a corner would be hidden by its own two sides.
 _TOLERANCE = 0.7
 
@@ -30,89 +30,94 @@ def visible(
     focal = _ONE_PIXEL_DEPTH / radius
     width = 2 * focal * np.tan(np.radians(field_of_view) / 2)
     depths = np.empty((int(width * _ASPECT) + 1, int(width) + 1), np.float32)
-    lens = np.array([[focal, 0, depths.shape[1] / 2], [0, focal, depths.shape[0] / 2], [0, 0, 1]])
+    lens = np.diag([focal, focal, 1])
 
     coordinates = np.ascontiguousarray(points.T, np.float32)
-    projected = np.empty_like(coordinates)
-    in_view = np.empty(len(points), np.uint32)
     seen = np.zeros(len(points), bool)
     for position, matrix in zip(positions, lens @ axes, strict=True):
         camera = np.column_stack([matrix, -matrix @ position]).astype(np.float32)
-        count = _project(coordinates, camera, *depths.shape, float(reach), projected, in_view)
-        depths.fill(np.inf)
-        _splat(projected, in_view[:count], depths)
-        _mark_seen(projected, in_view[:count], depths, _TOLERANCE * radius, seen)
+        drawn, depth, squares = _project(coordinates, camera, *depths.shape, float(reach))
+        depths.fill(reach)
+        _splat(squares, depth, depths)
+        _mark_seen(drawn, squares, depth, depths, _TOLERANCE * radius, seen)
     return seen
 
 
-@numba.njit(cache=True, error_model="numpy")
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
 def _project(
-    coordinates: np.ndarray,
-    camera: np.ndarray,
-    height: int,
-    width: int,
-    reach: float,
-    projected: np.ndarray,
-    in_view: np.ndarray,
-) -> int:
-    """Fill `projected` with column and row times depth, and depth. Count and list those that draw a pixel."""
+    coordinates: np.ndarray, camera: np.ndarray, height: int, width: int, reach: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The indices, depths and (4, M) squares of the points whose squares reach into the picture.
+
+    A square is the first column whose centre it covers and one past the last, then the same for rows.
+    The loops are split and free of branches so that they can use vector instructions.
+    """
     x, y, z = coordinates[0], coordinates[1], coordinates[2]
-    for axis in range(3):
-        a, b, c, d = camera[axis, 0], camera[axis, 1], camera[axis, 2], camera[axis, 3]
-        result = projected[axis]
-        for index in range(len(x)):
-            result[index] = a * x[index] + b * y[index] + c * z[index] + d
-    # Two loops without branches, since the first can then use vector instructions.
+    half_width, half_height = np.float32(width / 2), np.float32(height / 2)
+    radius, nearest, farthest = np.float32(_ONE_PIXEL_DEPTH), np.float32(_NEAREST), np.float32(reach)
     draws = np.empty(len(x), np.uint8)
     for index in range(len(x)):
-        across, up, depth = projected[0, index], projected[1, index], projected[2, index]
+        across, up, ahead = _in_camera(camera, x[index], y[index], z[index])
         draws[index] = (
-            (depth > _NEAREST)
-            & (depth < reach)
-            & (abs(across - depth * width / 2) < depth * width / 2 + _ONE_PIXEL_DEPTH)
-            & (abs(up - depth * height / 2) < depth * height / 2 + _ONE_PIXEL_DEPTH)
+            (ahead > nearest)
+            & (ahead < farthest)
+            & (abs(across) < ahead * half_width + radius)
+            & (abs(up) < ahead * half_height + radius)
         )
+    drawn = np.empty(len(x), np.uint32)
     count = 0
     for index in range(len(x)):
-        in_view[np.uint64(count)] = index
+        drawn[np.uint64(count)] = index
         count += draws[index]
-    return count
+
+    local = np.empty((3, count), np.float32)
+    for number in range(count):
+        at = drawn[number]
+        local[0, number], local[1, number], local[2, number] = _in_camera(camera, x[at], y[at], z[at])
+    squares = np.empty((4, count), np.uint32)
+    for side in range(4):
+        offset = radius if side % 2 else -radius
+        pixels = np.float32(width if side < 2 else height)
+        middle = (pixels + np.float32(1)) / np.float32(2)
+        for number in range(count):
+            pixel = (local[side // 2, number] + offset) / local[2, number] + middle
+            squares[side, number] = np.int32(min(max(pixel, np.float32(0)), pixels))
+    return drawn[:count], local[2], squares
 
 
-@numba.njit(cache=True, error_model="numpy")
-def _square(across: float, up: float, depth: float) -> tuple[int, int, int, int]:
-    """The columns, then the rows, whose centres a square covers: the first, and one past the last."""
-    scale = 1 / depth
+@numba.extending.register_jitable(fastmath=True)
+def _in_camera(camera: np.ndarray, x: float, y: float, z: float) -> tuple[float, float, float]:
     return (
-        int((across - _ONE_PIXEL_DEPTH) * scale + 0.5),
-        int((across + _ONE_PIXEL_DEPTH) * scale + 0.5),
-        int((up - _ONE_PIXEL_DEPTH) * scale + 0.5),
-        int((up + _ONE_PIXEL_DEPTH) * scale + 0.5),
+        camera[0, 0] * x + camera[0, 1] * y + camera[0, 2] * z + camera[0, 3],
+        camera[1, 0] * x + camera[1, 1] * y + camera[1, 2] * z + camera[1, 3],
+        camera[2, 0] * x + camera[2, 1] * y + camera[2, 2] * z + camera[2, 3],
     )
 
 
-@numba.njit(cache=True, error_model="numpy")
-def _splat(projected: np.ndarray, in_view: np.ndarray, depths: np.ndarray) -> None:
-    height, width = depths.shape
-    for index in in_view:
-        depth = projected[2, index]
-        left, right, low, high = _square(projected[0, index], projected[1, index], depth)
-        for row in range(max(low, 0), min(high, height)):
-            for column in range(max(left, 0), min(right, width)):
+@numba.njit(cache=True, fastmath=True)
+def _splat(squares: np.ndarray, depth: np.ndarray, depths: np.ndarray) -> None:
+    for number in range(len(depth)):
+        left, right, near = squares[0, number], squares[1, number], depth[number]
+        for row in range(squares[2, number], squares[3, number]):
+            for column in range(left, right):
                 pixel = np.uint64(row), np.uint64(column)  # unsigned indices skip the wrap-around check
-                depths[pixel] = min(depths[pixel], depth)
+                depths[pixel] = min(depths[pixel], near)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@numba.njit(cache=True, fastmath=True)
 def _mark_seen(
-    projected: np.ndarray, in_view: np.ndarray, depths: np.ndarray, tolerance: float, seen: np.ndarray
+    drawn: np.ndarray,
+    squares: np.ndarray,
+    depth: np.ndarray,
+    depths: np.ndarray,
+    tolerance: float,
+    seen: np.ndarray,
 ) -> None:
+    """Look at the pixels just outside each square's corners. Those at the picture's rim only hide others."""
     height, width = depths.shape
-    for index in in_view:
-        across, up, depth = projected[0, index], projected[1, index], projected[2, index]
-        left, right, low, high = _square(across, up, depth)
-        left, right = min(max(left - 1, 0), width - 1), min(max(right, 0), width - 1)
-        low, high = min(max(low - 1, 0), height - 1), min(max(high, 0), height - 1)
-        farthest = max(depths[low, left], depths[low, right], depths[high, left], depths[high, right])
-        in_picture = (across >= 0) & (across < depth * width) & (up >= 0) & (up < depth * height)
-        seen[index] |= in_picture & (depth <= farthest + tolerance)
+    for number in range(len(drawn)):
+        left, right = squares[0, number] - 1, squares[1, number]
+        low, high = squares[2, number] - 1, squares[3, number]
+        if (left >= 0) & (right < width) & (low >= 0) & (high < height):
+            farthest = max(depths[low, left], depths[low, right], depths[high, left], depths[high, right])
+            seen[drawn[number]] |= depth[number] <= farthest + tolerance

@@ -7,20 +7,21 @@ import numpy as np
 from ohda.augmentation.cameras import place_cameras
 from ohda.augmentation.cells import one_per_cell
 from ohda.augmentation.flaws import outside_holes, warp_offsets
+from ohda.augmentation.floor_plan import FloorPlan
 from ohda.augmentation.motion import Motion
 from ohda.augmentation.visibility import visible
 from ohda.geometry.scene import Scene
 from ohda.params.vss import Scanner
 
 
-def scan(room: Scene, settings: Scanner, rng: np.random.Generator) -> Scene:
+def scan(room: Scene, settings: Scanner, rng: np.random.Generator, plan: FloorPlan | None = None) -> Scene:
     """Every box is kept, even with no point left: `label_scan` decides about those."""
     if not len(room.points):
         return room
     ranges = (settings.reach, settings.grid, settings.holes, settings.noise)
     reach, grid, holes, noise = (rng.uniform(low, high) for low, high in ranges)
 
-    positions, axes = place_cameras(room, settings, rng)
+    positions, axes = place_cameras(plan or FloorPlan(room), room.boxes, settings, rng)
     seen = visible(room.points, positions, axes, settings.field_of_view, reach)
     scene = room.select_points(np.flatnonzero(seen))
     scene = scene.select_points(one_per_cell(scene.points, grid))

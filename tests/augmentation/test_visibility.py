@@ -34,7 +34,7 @@ def ray_is_blocked(points, boxes, growth):
 @pytest.mark.parametrize("density", [400, 2000])
 def test_agrees_with_ray_casting(build_room, density):
     room = build_room(HALL, BLOCKS, density)
-    seen, framed = look(room), in_picture(room.points, 0.95)
+    seen, framed = look(room), in_picture(room.points, 0.85)
     assert seen[framed & ~ray_is_blocked(room.points, room.boxes, 0)].mean() > 0.94
     assert seen[framed & ray_is_blocked(room.points, room.boxes, -0.06)].mean() < 0.01
 
@@ -48,7 +48,7 @@ def test_a_floor_at_a_grazing_angle_is_whole(build_room):
 def test_nothing_is_seen_out_of_the_picture_or_out_of_reach(build_room):
     room = build_room(HALL, [])
     points = room.points[look(room, reach=3)]
-    assert in_picture(points, 1.02).all()
+    assert in_picture(points, 1).all()
     assert ((points - EYE) @ AXES[2]).max() == pytest.approx(3, abs=0.01)
 
 

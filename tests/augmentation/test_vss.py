@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from ohda.augmentation.cameras import place_cameras
 from ohda.augmentation.flaws import outside_holes, warp_offsets
+from ohda.augmentation.floor_plan import FloorPlan
 from ohda.augmentation.labels import label_scan
 from ohda.augmentation.vss import scan
 from ohda.geometry.boxes import Boxes
@@ -18,7 +19,7 @@ def scanned(room, settings, seed=0, **changes):
 
 
 def test_cameras_are_in_the_room_and_clear_of_furniture(room, outline, flawless):
-    positions, axes = place_cameras(room, flawless, np.random.default_rng(0))
+    positions, axes = place_cameras(FloorPlan(room), room.boxes, flawless, np.random.default_rng(0))
     spots = shapely.points(positions[:, :2])
     assert shapely.contains(outline.buffer(-0.2), spots).all()
     assert shapely.distance(shapely.multipolygons(room.boxes.corners()[:, :4, :2]), spots).min() > 0.2
