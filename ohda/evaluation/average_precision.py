@@ -52,10 +52,10 @@ def _class_precision(
     labelled = 0
     for id in sorted(labels):  # so that equal scores rank the same whatever the order of the scenes
         truth = labels[id].array[labels[id].label == name]
-        found = predictions.get(id, Boxes.of())
-        found = found[np.flatnonzero(found.label == name)]
-        iou = box_iou(found.array, truth) if len(truth) else np.zeros((len(found), 1))
-        scores.append(np.ones(len(found)) if found.score is None else found.score)
+        found = predictions[id] if id in predictions else Boxes.of()
+        chosen = np.flatnonzero(found.label == name)
+        iou = box_iou(found.array[chosen], truth) if len(truth) else np.zeros((len(chosen), 1))
+        scores.append(np.ones(len(chosen)) if found.score is None else found.score[chosen])
         overlaps.append(iou.max(axis=1))
         claims.append(labelled + iou.argmax(axis=1))
         labelled += len(truth)

@@ -4,11 +4,14 @@
     {"label": "bed", "center": [1, 2, 0.4], "size": [2, 1.6, 0.8], "yaw": 0, "score": 0.97}]}]}
 """
 
+import gc
 import json
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
+from unicodedata import normalize
 
 import numpy as np
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
@@ -58,6 +61,19 @@ def write_boxes(path: Path, scenes: Mapping[str, Boxes]) -> None:
     write_json(path, document, indent=None)
 
 
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """JSON has no cycles, and searching a large file's million lists for them doubles the time to read it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_garbage_collection_paused()
 def read_boxes(path: Path) -> dict[str, Boxes]:
     content = path.read_bytes()
     if not content.strip():
@@ -77,12 +93,13 @@ def parse_boxes(document: object, origin: str) -> dict[str, Boxes]:
     for number, scene in enumerate(document["scenes"], start=1):
         if not isinstance(scene, Mapping) or not isinstance(scene.get("id"), str):
             raise OhdaError(f'{origin}: scene {number} needs an "id" that is text, in quotes.')
-        where = f"{origin}: scene {scene['id']!r}"
-        if scene["id"] in scenes:
+        id = normalize("NFC", scene["id"])  # macOS spells the accents in file names another way
+        where = f"{origin}: scene {id!r}"
+        if id in scenes:
             raise OhdaError(f"{where} appears twice. Give each scene its own id.")
         if not isinstance(scene.get("boxes"), list):
             raise OhdaError(f'{where} needs a "boxes" list, which may be empty.')
-        scenes[scene["id"]] = _parse_records(scene["boxes"], where)
+        scenes[id] = _parse_records(scene["boxes"], where)
     return scenes
 
 
@@ -99,8 +116,13 @@ def _parse_records(unchecked: list[object], where: str) -> Boxes:
     unscored = scores.count(None)
     if 0 < unscored < len(scores):
         raise OhdaError(f'{where}, box {scores.index(None) + 1} has no "score", though other boxes have one.')
+    values: list[float] = []
+    for record in records:
+        values += record["center"]
+        values += record["size"]
+        values.append(record["yaw"])
     return Boxes.of(
-        [value for record in records for value in (*record["center"], *record["size"], record["yaw"])],
-        [record["label"] for record in records],
+        np.fromiter(values, np.float64, len(values)),
+        [normalize("NFC", record["label"]) for record in records],
         None if unscored == len(scores) else np.array(scores),
     )

@@ -34,6 +34,11 @@ def test_files_as_editors_save_them(tmp_path, encoding):
     assert box_records(read_boxes(path)["küche"]) == [BED]
 
 
+def test_accents_are_spelt_one_way():
+    scenes = parse_boxes({"scenes": [{"id": "ku\u0308che", "boxes": [BED | {"label": "tu\u0308r"}]}]}, "f")
+    assert scenes["küche"].label.tolist() == ["tür"]
+
+
 def test_extra_keys_are_ignored():
     scene = {"id": "a", "points": 9, "up": [0, 0, 1], "boxes": [BED | {"corners": []}]}
     assert box_records(parse_boxes({"scenes": [scene], "skipped": {}}, "f")["a"]) == [BED]
