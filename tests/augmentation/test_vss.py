@@ -58,9 +58,10 @@ def test_a_room_without_a_marked_floor_is_still_scanned(room, flawless):
 
 
 def test_boxes_follow_the_misalignment(room, flawless, boxes_hold_their_points):
-    result = scanned(room, flawless, misalignment=30)
-    assert abs(result.boxes.yaw[0]) > 0.02
-    boxes_hold_their_points(result)
+    results = [scanned(room, flawless, seed, misalignment=20) for seed in range(12)]
+    assert 10 < np.degrees(np.std([result.boxes.yaw[0] for result in results])) < 30
+    for result in results:
+        boxes_hold_their_points(result)
 
 
 def test_noise_has_the_size_asked_for(room, flawless):
