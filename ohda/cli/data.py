@@ -1,0 +1,52 @@
+"""`ohda data`: the datasets that a project knows."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ohda.runtime.errors import OhdaError
+
+app = typer.Typer(help="Register downloaded datasets, and list them.", no_args_is_help=True)
+
+DatasetName = Annotated[str, typer.Argument(help="front3d or scannet.")]
+DatasetPath = Annotated[Path, typer.Argument(help="The dataset's folder. Its layout is recognised.")]
+
+
+@app.command()
+def add(name: DatasetName, path: DatasetPath) -> None:
+    """Check a dataset, write its manifest, and remember its folder on this machine."""
+    from ohda.datasets.manifest import manifest_path
+    from ohda.datasets.registry import register
+
+    _require_project()
+    manifest = register(name, path)
+    print(f"Registered {name} ({manifest.layout} layout, {len(manifest.files):,} files).")
+    print(f"Commit {manifest_path(name)} to share it.")
+
+
+@app.command("list")
+def list_datasets() -> None:
+    """Show which datasets are registered, and where this machine keeps them."""
+    from rich.filesize import decimal
+
+    from ohda.datasets.manifest import BUILT_IN, MANIFESTS, read_manifest
+    from ohda.datasets.registry import registered_path
+
+    _require_project()
+    for path in sorted(MANIFESTS.glob("*.json")):
+        manifest = read_manifest(path)
+        state = manifest.layout or "not registered"
+        if manifest.layout not in (None, BUILT_IN):
+            size = decimal(sum(checksum.size for checksum in manifest.files.values()))
+            folder = registered_path(path.stem)
+            where = f"{folder}{'' if folder.is_dir() else ' (missing)'}" if folder else "not on this machine"
+            state = f"{manifest.layout} layout, {len(manifest.files):,} files, {size}, {where}"
+        print(f"{path.stem:<10} {state}")
+
+
+def _require_project() -> None:
+    if not Path("params.yaml").is_file():
+        raise OhdaError(
+            f"{Path.cwd()} is not an ohda project: it has no params.yaml. Go to your project's root."
+        )

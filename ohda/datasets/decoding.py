@@ -1,0 +1,60 @@
+"""Turning other people's bytes into values, without running any of them as code."""
+
+import io
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ohda.runtime.errors import OhdaError
+
+_ARRAY_BUILDERS = {
+    "numpy.ndarray",
+    "numpy.dtype",
+    "numpy._core.multiarray._reconstruct",
+    "numpy._core.multiarray.scalar",
+    "numpy._core.numeric._frombuffer",
+    "_codecs.encode",
+    "__builtin__.bytes",
+}
+
+
+@contextmanager
+def decoding(path: Path, kind: str) -> Iterator[None]:
+    """Blame `path` for whatever goes wrong inside: on a damaged file, parsers raise almost anything."""
+    try:
+        yield
+    except OhdaError:
+        raise
+    except Exception as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".!")
+        raise OhdaError(
+            f"{path} is cut short, damaged or not {kind} ({cause or type(error).__name__}). "
+            "Copy or download it again."
+        ) from error
+
+
+def refuse_empty(path: Path, content: bytes) -> None:
+    if not content:
+        raise OhdaError(f"{path} is empty. Copy or download it again.")
+
+
+def load_array(content: bytes) -> np.ndarray:
+    """The array in a .npy file."""
+    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+
+
+def load_pickle(content: bytes) -> Any:
+    """A pickle of plain values and numpy arrays."""
+    return _ArrayUnpickler(io.BytesIO(content)).load()
+
+
+class _ArrayUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        module = module.replace("numpy.core.", "numpy._core.")  # renamed in numpy 2
+        if f"{module}.{name}" not in _ARRAY_BUILDERS:
+            raise pickle.UnpicklingError(f"it asks to run {module}.{name}, and only plain data is allowed")
+        return super().find_class(module, name)

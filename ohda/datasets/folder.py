@@ -1,0 +1,63 @@
+"""The one way in which readers reach a dataset's files."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self, TypeVar
+
+from ohda.datasets.decoding import decoding, refuse_empty
+from ohda.runtime.errors import OhdaError
+
+T = TypeVar("T")
+
+
+class Checksum(NamedTuple):
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, content: bytes) -> Self:
+        return cls(len(content), hashlib.sha256(content).hexdigest())
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    """Only listed files can be read, so a name found inside a dataset cannot lead anywhere else."""
+
+    dataset: str
+    root: Path
+    files: dict[str, Checksum | None]  # by relative name, sorted; None until the folder is registered
+
+    @classmethod
+    def unregistered(cls, dataset: str, root: Path, patterns: Iterable[str]) -> Self:
+        names = {path.relative_to(root).as_posix() for pattern in patterns for path in root.glob(pattern)}
+        return cls(dataset, root, dict.fromkeys(sorted(names)))
+
+    def read(self, name: str) -> bytes:
+        path = self.root / name
+        if name not in self.files:
+            raise OhdaError(f"{path} is missing. Copy or download it.")
+        expected = self.files[name]
+        if expected is not None and not path.is_file():
+            raise self._differs(path, "has gone missing")
+        content = path.read_bytes()
+        if expected is not None and Checksum.of(content) != expected:
+            raise self._differs(path, "has changed")
+        refuse_empty(path, content)
+        return content
+
+    def parse(self, name: str, parser: Callable[[bytes], T], kind: str) -> T:
+        """`kind` completes the sentence "this file is not ..."."""
+        content = self.read(name)
+        with decoding(self.root / name, kind):
+            return parser(content)
+
+    def checksum(self, name: str) -> Checksum:
+        return Checksum.of(self.read(name))
+
+    def _differs(self, path: Path, how: str) -> OhdaError:
+        return OhdaError(
+            f"{path} {how} since the dataset was registered. "
+            f"Restore it, or run `ohda data add {self.dataset} PATH` again to accept the folder as it is now."
+        )

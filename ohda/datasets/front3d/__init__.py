@@ -1,0 +1,1 @@
+"""3D-FRONT houses, furnished with 3D-FUTURE models."""

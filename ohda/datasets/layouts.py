@@ -1,0 +1,101 @@
+"""The datasets that can be registered, and how to recognise each one's layouts."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+from ohda.datasets.folder import DataFolder
+from ohda.datasets.front3d.houses import Houses
+from ohda.datasets.scannet.mmdet3d import Mmdet3dScans
+from ohda.datasets.scannet.raw import RawScans
+from ohda.datasets.scannet.scans import Scans
+from ohda.datasets.scannet.votenet import VoteNetScans
+from ohda.runtime.errors import OhdaError
+
+
+class Contents(Protocol):
+    """What a folder holds, whatever the params."""
+
+    items: list[str]
+    skipped: Counter[str]  # what is left out of `items`, by reason
+
+    def check(self, item: str) -> list[str]:
+        """Raise OhdaError if the item is unusable. Otherwise name the files that reading it takes."""
+
+
+C_co = TypeVar("C_co", bound=Contents, covariant=True)
+
+
+@dataclass(frozen=True)
+class Layout(Generic[C_co]):
+    name: str
+    marker: str  # a glob that matches in the layout's root
+    patterns: tuple[str, ...]  # globs for every file that the reader may want
+    contents: Callable[[DataFolder], C_co]
+    usual_roots: tuple[str, ...] = ()  # subfolders of the user's path in which to look as well
+    parts: tuple[str, ...] = ()  # globs for subfolders of the root that users may name instead of it
+
+    def root(self, path: Path) -> Path | None:
+        candidates = [path, *(path / name for name in self.usual_roots)]
+        if any(path.match(part) for part in self.parts):
+            candidates.append(path.parent)
+        return next((folder for folder in candidates if any(folder.glob(self.marker))), None)
+
+
+FRONT3D = [
+    Layout(
+        "official",
+        "3D-FRONT/*.json",
+        (
+            "3D-FRONT/[!.]*.json",
+            "model_info.json",
+            "3D-FUTURE-model*/model_info.json",
+            "3D-FUTURE-model*/*/raw_model.obj",
+        ),
+        Houses,
+        parts=("3D-FRONT", "3D-FUTURE-model*"),
+    )
+]
+# A folder may hold several layouts. The first wins, so the most complete comes first.
+SCANNET: list[Layout[Scans]] = [
+    Layout("raw", "scene????_??/scene*", ("scene????_??/scene*",), RawScans, usual_roots=("scans",)),
+    Layout(
+        "votenet",
+        "scene????_??_vert.npy",
+        ("scene????_??_*.npy",),
+        VoteNetScans,
+        usual_roots=("scannet_train_detection_data",),
+    ),
+    Layout(
+        "mmdet3d",
+        "scannet_infos*.pkl",
+        ("scannet_infos*.pkl", "points/scene*.bin", "*_mask/scene*.bin"),
+        Mmdet3dScans,
+        parts=("points", "instance_mask", "semantic_mask"),
+    ),
+]
+LAYOUTS: dict[str, list[Layout[Contents]]] = {"front3d": [*FRONT3D], "scannet": [*SCANNET]}
+
+
+def layouts_of(dataset: str) -> list[Layout[Contents]]:
+    if dataset not in LAYOUTS:
+        raise OhdaError(f"{dataset!r} is not a dataset that ohda reads from a folder: {', '.join(LAYOUTS)}.")
+    return LAYOUTS[dataset]
+
+
+def recognise(dataset: str, layouts: list[Layout[C_co]], path: Path) -> tuple[Layout[C_co], DataFolder]:
+    """The layout at `path`, and its files, unverified."""
+    if not path.is_dir():
+        raise OhdaError(f"{path} {'is a file' if path.exists() else 'does not exist'}. Name a folder.")
+    for layout in layouts:
+        if root := layout.root(absolute(path)):
+            return layout, DataFolder.unregistered(dataset, root, layout.patterns)
+    expected = "; ".join(f"{layout.marker} ({layout.name})" for layout in layouts)
+    raise OhdaError(f"{path} holds no {dataset} data in a known layout. Name a folder with: {expected}.")
+
+
+def absolute(path: Path) -> Path:
+    # A link keeps its own name and neighbours: `3D-FRONT` may point to another disk.
+    return path.parent.resolve() / path.name if path.is_symlink() else path.resolve()

@@ -1,0 +1,78 @@
+"""Registering a dataset's folder, and opening what was registered."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ohda.datasets.dataset import Dataset
+from ohda.datasets.folder import DataFolder
+from ohda.datasets.front3d.reader import Front3dReader
+from ohda.datasets.layouts import FRONT3D, SCANNET, C_co, Contents, Layout, absolute, layouts_of, recognise
+from ohda.datasets.manifest import Manifest, manifest_path, read_manifest, write_manifest
+from ohda.datasets.scannet.reader import ScanNetReader
+from ohda.params.front3d import Front3d
+from ohda.runtime.errors import OhdaError
+from ohda.runtime.files import replacing
+from ohda.runtime.machine import setting, store_setting
+from ohda.runtime.parallel import parallel_map
+from ohda.runtime.progress import say
+
+
+def register(dataset: str, path: Path) -> Manifest:
+    """Check the data at `path`, write its manifest and remember the folder. A failure changes nothing."""
+    layout, folder = recognise(dataset, layouts_of(dataset), path)
+    contents = layout.contents(folder)
+    used = parallel_map(contents.check, contents.items, "Checking", "items")
+    names = sorted({name for files in used for name in files})
+    checksums = parallel_map(folder.checksum, names, "Checksumming", "files")
+    manifest = Manifest(layout.name, dict(zip(names, checksums, strict=True)))
+    with replacing(manifest_path(dataset)) as partial:
+        write_manifest(partial, manifest)
+        store_setting(f"data_{dataset}", str(folder.root))
+    _say_skipped(dataset, contents)
+    if registered_path(dataset) != folder.root:
+        say(f"OHDA_DATA_{dataset.upper()} is set, so stages will read {registered_path(dataset)}.")
+    return manifest
+
+
+def registered_path(dataset: str) -> Path | None:
+    """Where this machine keeps the dataset."""
+    stored = setting(f"data_{dataset}")
+    return None if stored is None else Path(stored)
+
+
+def open_front3d(
+    settings: Front3d, classes: Sequence[str], density: float, val_share: float, data_seed: int
+) -> Dataset:
+    return Front3dReader(_registered("front3d", FRONT3D), settings, classes, density, val_share, data_seed)
+
+
+def open_scannet(classes: Sequence[str]) -> Dataset:
+    return ScanNetReader(_registered("scannet", SCANNET), classes)
+
+
+def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
+    command = f"`ohda data add {dataset} PATH`"
+    manifest = read_manifest(manifest_path(dataset))
+    if manifest.layout is None:
+        raise OhdaError(f"The dataset {dataset} is not registered. Download it, then run {command}.")
+    layout = next((layout for layout in layouts if layout.name == manifest.layout), None)
+    if layout is None:
+        raise OhdaError(
+            f"{manifest_path(dataset)} has the unknown layout {manifest.layout!r}. "
+            f"Update ohda, or run {command} again."
+        )
+    path = registered_path(dataset)
+    remedy = f"Set OHDA_DATA_{dataset.upper()} to your copy, or run {command}."
+    if path is None:
+        raise OhdaError(f"{dataset} is registered, but this machine has no folder for it. {remedy}")
+    root = layout.root(absolute(path))
+    if root is None:
+        raise OhdaError(f"{dataset} is registered in the {layout.name} layout, which {path} lacks. {remedy}")
+    contents = layout.contents(DataFolder(dataset, root, dict(manifest.files)))
+    _say_skipped(dataset, contents)
+    return contents
+
+
+def _say_skipped(dataset: str, contents: Contents) -> None:
+    for reason, count in contents.skipped.items():
+        say(f"{dataset}: skipped {reason}: {count:,}")
