@@ -21,10 +21,19 @@ def collect_objects(rooms: Iterable[Scene], per_class: int) -> list[Scene]:
             continue
         standing = np.flatnonzero(standing_furniture(room.boxes, floor_height(room)))
         for label, index in dict(zip(room.boxes.label[standing], standing, strict=True)).items():
-            if taken[label] < per_class and len(own := np.flatnonzero(room.instance == index)):
-                objects.append(room.select_points(own).select_boxes(np.arange(len(room.boxes)) == index))
-                taken[label] += 1
+            if taken[label] < per_class:
+                piece = room.select_points(np.flatnonzero(room.instance == index))
+                piece = piece.select_boxes(np.arange(len(room.boxes)) == index)
+                if _has_top(piece):
+                    objects.append(piece)
+                    taken[label] += 1
     return objects
+
+
+def _has_top(piece: Scene) -> bool:
+    """A kitchen cabinet has none without its counter, which is another object."""
+    from_middle = np.linalg.norm(piece.points[:, :2] - piece.boxes.center[0, :2], axis=1)
+    return bool((from_middle < piece.boxes.size[0, :2].min() / 4).any())
 
 
 class ObjectBank:
@@ -35,8 +44,7 @@ class ObjectBank:
         for piece in objects:
             by_class[str(piece.boxes.label[0])].append(piece)
         self._classes = list(by_class.values())
-        # The bank itself shows that a class is at least as frequent as its objects.
-        rarity = np.array([1 / (frequency.get(label) or len(found)) for label, found in by_class.items()])
+        rarity = np.array([1 / max(frequency.get(label, 0), 1) for label in by_class])
         self._probability = rarity / rarity.sum()
 
     def __len__(self) -> int:

@@ -7,10 +7,11 @@ from ohda.geometry.boxes import Boxes
 from ohda.params.vss import Scanner
 
 _HAND_HEIGHTS = (1.2, 1.7)
+_DISTANCES = (1.8, 3.0)  # how far people like to stand from what they film
 _PERSON = (0.95, 0.5, 0.5, 1.6)  # the height of a box's centre, then its size
 _HAND = (1.45, 0.3, 0.3, 0.6)
 _SPOTS_TRIED_PER_VIEW = 10
-_SPOTS_COMPARED = 3
+_SPOTS_COMPARED = 6
 
 
 def place_cameras(
@@ -20,11 +21,14 @@ def place_cameras(
     views = int(rng.integers(settings.views[0], settings.views[1], endpoint=True))
     spots = _free_spots(plan, obstacles, views * _SPOTS_TRIED_PER_VIEW, rng)
 
-    # People turn to every side, and step back from what they film.
-    heading = (np.arange(views) + rng.random(views)) / views * 2 * np.pi + rng.uniform(0, 2 * np.pi)
-    ahead = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(views)])
+    subjects = _subjects(plan, views, rng)
     choices = spots[rng.integers(len(spots), size=(views, _SPOTS_COMPARED))]
-    position = choices[np.arange(views), (choices * ahead[:, None]).sum(axis=2).argmin(axis=1)]
+    distance = np.linalg.norm(choices[:, :, :2] - subjects[:, None], axis=2)
+    best = np.abs(distance - rng.uniform(*_DISTANCES, (views, 1))).argmin(axis=1)
+    position = choices[np.arange(views), best]
+    dx, dy = (subjects - position[:, :2]).T
+    heading = np.arctan2(dy, dx)
+    ahead = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(views)])
     position[:, 2] += rng.uniform(*_HAND_HEIGHTS, views)
 
     pitch = np.radians(rng.uniform(settings.pitch[0], settings.pitch[1], (views, 1)))
@@ -33,6 +37,18 @@ def place_cameras(
     up = vertical * np.cos(pitch) - ahead * np.sin(pitch)
     forward = ahead * np.cos(pitch) + vertical * np.sin(pitch)
     return position, np.stack([right, up, forward], axis=1)
+
+
+def _subjects(plan: FloorPlan, views: int, rng: np.random.Generator) -> np.ndarray:
+    """(V, 2) places to film: a tour of the walls, and every third view anywhere in the room."""
+    subjects = plan.draw_spots(views, rng)[:, :2]
+    if plan.walls.size:
+        x, y = plan.walls - plan.walls.mean(axis=1, keepdims=True)
+        tour = np.argsort(np.arctan2(y, x))
+        stops = views - views // 3
+        progress = (np.arange(stops) / stops + rng.random()) % 1
+        subjects[:stops] = plan.walls.T[tour[(progress * len(tour)).astype(int)]]
+    return subjects
 
 
 def _free_spots(plan: FloorPlan, obstacles: Boxes, tries: int, rng: np.random.Generator) -> np.ndarray:

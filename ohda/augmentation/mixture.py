@@ -11,8 +11,9 @@ from ohda.geometry.boxes import Boxes
 from ohda.geometry.scene import Scene
 from ohda.params.oaa import Mixture
 
-_TRIES = 24
-_AGAINST_WALL = 0.7  # the share of pieces that look for a place with their back to a wall
+_TRIES = 48
+_FREE_STANDING = ("chair", "table")  # the others go against a wall, and may have no back
+_ACCESS = 0.4  # free floor in front
 _CLEARANCE = 0.03
 _HEADROOM = 2.0  # nothing is pasted under a window or a wall cabinet
 
@@ -36,15 +37,17 @@ def mix_objects(
 def _find_place(piece: Boxes, plan: FloorPlan, others: Boxes, rng: np.random.Generator) -> Motion | None:
     spots = plan.draw_spots(_TRIES, rng)
     yaws = _main_direction(others) + rng.integers(4, size=_TRIES) * np.pi / 2
-    space = piece.size[0] + [2 * _CLEARANCE, 2 * _CLEARANCE, _HEADROOM]
-    if rng.random() < _AGAINST_WALL:
+    space = piece.size[0] + [_CLEARANCE + _ACCESS, 2 * _CLEARANCE, _HEADROOM]
+    if piece.label[0] not in _FREE_STANDING:
         spots = _backed_against_wall(spots, yaws, space, plan.walls)
     rows = np.column_stack([spots, np.tile(space, (_TRIES, 1)), yaws])
     rows[:, 2] += space[2] / 2
     free = plan.has_space(rows, others.array)
     if not free.any():
         return None
-    foot = piece.center[0] - [0, 0, piece.size[0, 2] / 2]
+    # The middle of the space lies in front of the middle of the piece.
+    forward = (_ACCESS - _CLEARANCE) / 2 * np.array([np.cos(piece.yaw[0]), np.sin(piece.yaw[0]), 0])
+    foot = piece.center[0] + forward - [0, 0, piece.size[0, 2] / 2]
     return Motion(foot, spots[free.argmax()], yaws[free.argmax()] - piece.yaw[0])
 
 

@@ -52,6 +52,18 @@ def test_the_bank_holds_a_bounded_number_of_floor_standing_pieces(room):
     assert all(piece.points[:, 2].min() < 0.05 and (piece.instance == 0).all() for piece in objects)
 
 
+def test_the_bank_takes_no_piece_without_a_top(room):
+    topless = room.select_points(np.flatnonzero((room.instance != 3) | (room.points[:, 2] < 1.99)))
+    assert "cabinet" not in [piece.boxes.label.item() for piece in collect_objects([topless], 2)]
+
+
+def test_cabinets_are_pasted_with_their_backs_to_a_wall(room, outline):
+    cabinets = [piece for piece in collect_objects([room], 1) if piece.boxes.label == "cabinet"]
+    result = mix_objects(room, ObjectBank(cabinets, {"cabinet": 1}), MIXTURE, np.random.default_rng(0))
+    backs = result.boxes[len(room.boxes) :].corners()[:, [0, 3], :2]
+    assert shapely.distance(outline.exterior, shapely.linestrings(backs)).max() < 0.04
+
+
 def test_rare_classes_are_drawn_more_often(bank):
     rng = np.random.default_rng(0)
     drawn = Counter(bank.draw(rng).boxes.label.item() for _ in range(3000))
