@@ -7,6 +7,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ohda.kernels.batches import check_rows, native, run_scenes
 from ohda.kernels.grid import CELLS, cell, cubic_grid, squared_length
 
+_ONE = np.uint64(1)
+
 
 def ball_query(points: np.ndarray, centres: np.ndarray, radius: float, count: int) -> np.ndarray:
     """(B, N, 3) points and (B, M, 3) centres to (B, M, count) int32 indices of points.
@@ -38,13 +40,13 @@ def _group_scene(points: np.ndarray, centres: np.ndarray, groups: np.ndarray, ra
     # around a ball, already in index order, so the search needs no sort and stops when the group is full.
     origin, scale = cubic_grid(points)
     words = (len(points) + 63) // 64
-    below = np.empty((3, CELLS + 1, words), np.int64)
+    below = np.empty((3, CELLS + 1, words), np.uint64)
     for axis in range(3):
         for c in range(CELLS + 1):
             for word in range(words):
                 below[axis, c, word] = 0
         for i in range(len(points)):
-            below[axis, cell(points[i, axis], origin[axis], scale) + 1, i >> 6] |= 1 << (i & 63)
+            below[axis, cell(points[i, axis], origin[axis], scale) + 1, i >> 6] |= _ONE << np.uint64(i & 63)
         for c in range(CELLS):
             for word in range(words):
                 below[axis, c + 1, word] |= below[axis, c, word]
@@ -52,7 +54,7 @@ def _group_scene(points: np.ndarray, centres: np.ndarray, groups: np.ndarray, ra
     count = groups.shape[1]
     limit = np.float32(radius * radius)
     reach = abs(radius) * 1.001  # beyond any rounding of the distance
-    around = np.empty(words, np.int64)
+    around = np.empty(words, np.uint64)
     occupied = np.empty(words, np.uint32)
     hits = np.empty(count + 64, np.uint32)
     for centre in range(len(centres)):
@@ -75,10 +77,12 @@ def _group_scene(points: np.ndarray, centres: np.ndarray, groups: np.ndarray, ra
             word = occupied[entry]
             bits = around[word]
             while bits:
-                i = np.uint32(word * 64 + trailing_zeros(bits))
-                bits &= bits - 1
-                hits[found] = i
-                found += squared_length(points[i, 0] - x, points[i, 1] - y, points[i, 2] - z) < limit
+                point = np.uint32(word * 64 + np.int64(trailing_zeros(bits)))
+                bits &= bits - _ONE
+                hits[found] = point
+                found += (
+                    squared_length(points[point, 0] - x, points[point, 1] - y, points[point, 2] - z) < limit
+                )
             if found >= count:
                 break
         first = hits[0] if found else np.uint32(0)

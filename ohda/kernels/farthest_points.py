@@ -4,9 +4,7 @@ import numba
 import numpy as np
 
 from ohda.kernels.batches import check_rows, native, run_scenes
-from ohda.kernels.grid import BUCKET, buckets, gap, greater, lesser, squared_length
-
-_INFINITY_BITS = 0x7F800000
+from ohda.kernels.grid import BUCKET, INFINITY_BITS, buckets, gap, greater, lesser, squared_length_bits
 
 
 def farthest_points(points: np.ndarray, count: int) -> np.ndarray:
@@ -34,20 +32,20 @@ def farthest_points_plain(points: np.ndarray, count: int) -> np.ndarray:
 def _sample_scene(points: np.ndarray, chosen: np.ndarray) -> None:
     indices, coordinates, lows, highs = buckets(points)
     runs = len(indices)
-    # Squared distances are held as their bits: the order is the same, and an integer maximum vectorises.
+    # A new sample only changes the buckets that are nearer to it than their farthest point is to the rest.
     nearest = np.empty((runs, BUCKET), np.int32)
     farthest = np.empty(runs, np.int32)
     gaps = np.empty(runs, np.int32)
     for run in range(runs):
-        farthest[run] = _INFINITY_BITS
+        farthest[run] = INFINITY_BITS
         for slot in range(BUCKET):
-            nearest[run, slot] = _INFINITY_BITS
+            nearest[run, slot] = INFINITY_BITS
 
     last = np.int32(0)
     for step in range(1, len(chosen)):
         x, y, z = points[last, 0], points[last, 1], points[last, 2]
         for run in range(runs):
-            gaps[run] = _squared_length_bits(
+            gaps[run] = squared_length_bits(
                 gap(x, lows[0, run], highs[0, run]),
                 gap(y, lows[1, run], highs[1, run]),
                 gap(z, lows[2, run], highs[2, run]),
@@ -56,7 +54,7 @@ def _sample_scene(points: np.ndarray, chosen: np.ndarray) -> None:
             if gaps[run] < farthest[run]:
                 largest = np.int32(0)
                 for slot in range(BUCKET):
-                    distance = _squared_length_bits(
+                    distance = squared_length_bits(
                         coordinates[run, 0, slot] - x,
                         coordinates[run, 1, slot] - y,
                         coordinates[run, 2, slot] - z,
@@ -78,12 +76,6 @@ def _sample_scene(points: np.ndarray, chosen: np.ndarray) -> None:
                     index = indices[run, slot]
                     last = lesser(index if nearest[run, slot] == largest else beyond, last)
         chosen[step] = last
-
-
-@numba.extending.register_jitable
-def _squared_length_bits(x: float, y: float, z: float) -> np.int32:
-    # Clearing the sign keeps a NaN above every distance.
-    return np.int32(np.float32(squared_length(x, y, z)).view(np.int32) & 0x7FFFFFFF)
 
 
 @numba.njit(cache=True, nogil=True, parallel=True)

@@ -1,15 +1,18 @@
-"""A coarse grid over a cloud, which lets the searches skip most points and stay exact.
+"""A coarse grid over a cloud, which lets the searches skip most points and stay exact."""
 
-numba's cache does not see across files: after editing this one, delete __pycache__ beside it.
-"""
+from typing import TypeVar
 
 import numba
 import numpy as np
+
+Number = TypeVar("Number", int, float)
 
 CELLS = 64
 """Along each axis."""
 BUCKET = 64
 """Points in a bucket."""
+INFINITY_BITS = 0x7F800000
+"""Infinity, as `squared_length_bits` gives it."""
 
 # A cell number with two zeros between its bits, for interleaving three of them into a Z-order code.
 _SPREAD = np.array([int(f"{number:b}", 8) for number in range(CELLS)], np.uint32)
@@ -32,13 +35,13 @@ def cubic_grid(points: np.ndarray) -> tuple[tuple[float, float, float], float]:
 
 
 @numba.extending.register_jitable
-def lesser(a: float, b: float) -> float:
+def lesser(a: Number, b: Number) -> Number:
     """`b` if either is NaN. Unlike `min`, this is one vector instruction."""
     return a if a < b else b
 
 
 @numba.extending.register_jitable
-def greater(a: float, b: float) -> float:
+def greater(a: Number, b: Number) -> Number:
     return a if a > b else b
 
 
@@ -51,6 +54,12 @@ def cell(coordinate: float, start: float, cells_per_metre: float) -> int:
 @numba.extending.register_jitable
 def squared_length(x: float, y: float, z: float) -> float:
     return x * x + y * y + z * z
+
+
+@numba.extending.register_jitable
+def squared_length_bits(x: float, y: float, z: float) -> np.int32:
+    """The float32 read as an integer: the order is the same, NaN comes last, and comparisons vectorise."""
+    return np.int32(np.float32(squared_length(x, y, z)).view(np.int32) & 0x7FFFFFFF)
 
 
 @numba.extending.register_jitable

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from ohda.kernels.batches import check_rows, native, run_scenes
-from ohda.kernels.grid import BUCKET, buckets, gap, greater, lesser, squared_length
+from ohda.kernels.grid import BUCKET, INFINITY_BITS, buckets, gap, greater, lesser, squared_length_bits
 
 
 def three_nearest(queries: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -36,21 +36,21 @@ def _search_scene(
     columns = np.empty((3, total), np.float32)
     for i in range(total):
         columns[0, i], columns[1, i], columns[2, i] = points[i, 0], points[i, 1], points[i, 2]
-    least, most = np.empty(total, np.float32), np.empty(total, np.float32)
+    least, most = np.empty(total, np.int32), np.empty(total, np.int32)
     candidates = np.empty(total, np.int32)
-    best, best_index = np.empty((3, BUCKET), np.float32), np.empty((3, BUCKET), np.int32)
+    best, best_index = np.empty((3, BUCKET), np.int32), np.empty((3, BUCKET), np.int32)
 
     for run in range(len(members)):
         x0, y0, z0 = lows[0, run], lows[1, run], lows[2, run]
         x1, y1, z1 = highs[0, run], highs[1, run], highs[2, run]
         for i in range(total):
             x, y, z = columns[0, i], columns[1, i], columns[2, i]
-            least[i] = squared_length(gap(x, x0, x1), gap(y, y0, y1), gap(z, z0, z1))
-            most[i] = squared_length(
+            least[i] = squared_length_bits(gap(x, x0, x1), gap(y, y0, y1), gap(z, z0, z1))
+            most[i] = squared_length_bits(
                 greater(x - x0, x1 - x), greater(y - y0, y1 - y), greater(z - z0, z1 - z)
             )
         # Three points are within `third` of the whole bucket, so one beyond that is of no use to it.
-        first = second = third = np.float32(np.inf)
+        first = second = third = np.int32(INFINITY_BITS)
         for i in range(total):
             if most[i] < third:
                 first, second, third = _insert(most[i], first, second, third)
@@ -61,12 +61,12 @@ def _search_scene(
 
         for rank in range(3):
             for slot in range(BUCKET):
-                best[rank, slot], best_index[rank, slot] = np.inf, 0
+                best[rank, slot], best_index[rank, slot] = INFINITY_BITS, 0
         for entry in range(listed):
             index = candidates[entry]
             x, y, z = points[index, 0], points[index, 1], points[index, 2]
             for slot in range(BUCKET):
-                squared = squared_length(
+                squared = squared_length_bits(
                     coordinates[run, 0, slot] - x,
                     coordinates[run, 1, slot] - y,
                     coordinates[run, 2, slot] - z,
@@ -80,11 +80,11 @@ def _search_scene(
         for slot in range(BUCKET):
             for rank in range(3):
                 indices[members[run, slot], rank] = best_index[rank, slot]
-                distances[members[run, slot], rank] = math.sqrt(best[rank, slot])
+                distances[members[run, slot], rank] = math.sqrt(np.int32(best[rank, slot]).view(np.float32))
 
 
 @numba.extending.register_jitable
-def _insert(value: float, first: float, second: float, third: float) -> tuple[float, float, float]:
+def _insert(value: int, first: int, second: int, third: int) -> tuple[int, int, int]:
     return lesser(value, first), greater(first, lesser(value, second)), greater(second, lesser(value, third))
 
 
