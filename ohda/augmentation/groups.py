@@ -8,6 +8,7 @@ from ohda.geometry.scene import OPENINGS
 from ohda.kernels.box_iou import box_iou
 
 _COLLISION_IOU = 0.01
+_RIM = 0.025  # what is centred this near an edge does not stand there: it is a picture just above a sofa
 
 
 def movable_groups(boxes: Boxes, floor: float) -> list[np.ndarray]:
@@ -44,8 +45,7 @@ def _rests_on(boxes: Boxes) -> np.ndarray:
     """(N, N): whether the row's box stands on top of the column's, or, as books do, within it."""
     dx, dy, _ = np.moveaxis(boxes.center[:, None] - boxes.center, 2, 0)
     cos, sin = np.cos(boxes.yaw), np.sin(boxes.yaw)
-    # The margin spares a picture that hangs just above a sofa's back.
-    half_x, half_y, _ = boxes.size.T / 2 - CONTACT
+    half_x, half_y, _ = boxes.size.T / 2 - _RIM
     over = (np.abs(cos * dx + sin * dy) < half_x) & (np.abs(cos * dy - sin * dx) < half_y)
     bottom = boxes.center[:, 2] - boxes.size[:, 2] / 2
     rise = bottom[:, None] - bottom
