@@ -28,7 +28,8 @@ def read_scan(path: str | os.PathLike[str]) -> np.ndarray:
         )
     content = path.read_bytes()
     refuse_empty(path, content)
-    with decoding(path, "a PLY file"):
+    # trimesh cannot read a binary mesh that mixes triangles and quads.
+    with decoding(path, "a PLY file of points, of triangles only or of quads only"):
         points = ply_vertices(content)
     finite = finite_rows(points, path)
     if not finite.all():
