@@ -15,8 +15,9 @@ def sample_faces(
     vertices: np.ndarray, faces: np.ndarray, density: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `sample_surface`, and how many of the points each face got. Points come in the order of faces."""
-    vertices = np.require(vertices, np.float64, "CWE").reshape(-1, 3)
-    faces = np.require(faces, np.int64, "CWE").reshape(-1, 3)
+    # Plain, writeable arrays of one type, so that numba compiles one version.
+    vertices = np.require(np.asarray(vertices), np.float64, ["C", "W"]).reshape(-1, 3)
+    faces = np.require(np.asarray(faces), np.int64, ["C", "W"]).reshape(-1, 3)
     if len(faces) and not 0 <= faces.min() <= faces.max() < len(vertices):
         raise ValueError(f"a face refers to a vertex that is not among the {len(vertices)} given")
     areas = np.empty(len(faces))
