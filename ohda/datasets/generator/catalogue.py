@@ -48,8 +48,11 @@ ROLES = {
     "sofa": Role("sofa", (0.78, 1.05), (1.4, 2.4), (0.72, 0.98), {seating.upholstered: 5, seating.futon: 1}),
     "corner sofa": Role("sofa", (1.45, 2.2), (2.1, 2.9), (0.75, 0.95), {seating.corner_sofa: 1}),
     "bed": Role("bed", (2.0, 2.2), (1.35, 2.0), (0.85, 1.35), _BEDS),
-    "single bed": Role("bed", (1.92, 2.12), (0.9, 1.15), (0.72, 1.1), _BEDS),
-    "nightstand": Role("nightstand", (0.35, 0.5), (0.38, 0.62), (0.48, 0.72), _CHESTS),
+    "single bed": Role("bed", (1.92, 2.12), (0.9, 1.15), (0.72, 1.1), {**_BEDS, beds.raised_bed: 3}),
+    "bunk bed": Role("bed", (1.98, 2.12), (0.95, 1.1), (1.5, 1.85), {beds.bunk_bed: 1}),
+    "nightstand": Role(
+        "nightstand", (0.35, 0.5), (0.38, 0.62), (0.48, 0.72), {**_CHESTS, tables.legged_table: 0.7}
+    ),
     "dining table": Role("table", (0.72, 1.05), (0.9, 1.9), (0.71, 0.78), _TABLES),
     "round table": Role(
         "table", (0.7, 1.3), None, (0.71, 0.77), {tables.round_table: 1, tables.pedestal_table: 2}
@@ -91,7 +94,7 @@ ROLES = {
     "appliance": Role(UNLABELLED, (0.52, 0.66), (0.5, 0.68), (0.8, 0.92), {things.appliance: 1}),
     "copier": Role(UNLABELLED, (0.55, 0.72), (0.55, 1.0), (0.95, 1.25), {things.appliance: 1}),
     "stove": Role(UNLABELLED, (0.62, 0.68), (0.58, 0.78), (0.95, 1.15), {things.stove: 1}),
-    "hood": Role(UNLABELLED, (0.38, 0.5), (0.58, 0.78), (0.15, 0.42), {things.carton: 1}),
+    "hood": Role(UNLABELLED, (0.38, 0.5), (0.58, 0.78), (0.15, 0.42), {things.hood: 1}),
     "toilet": Role(UNLABELLED, (0.64, 0.76), (0.4, 0.5), (0.7, 0.82), {things.toilet: 1}),
     "bath": Role(UNLABELLED, (0.7, 0.8), (1.45, 1.7), (0.38, 0.58), {things.bath: 1}),
     "basin": Role(UNLABELLED, (0.4, 0.5), (0.48, 0.62), (0.8, 0.88), {things.basin: 1}),

@@ -17,7 +17,8 @@ def double_bed(plan: Plan) -> None:
 
 
 def single_bed(plan: Plan) -> None:
-    dice, bed = plan.dice, plan.build("single bed")
+    dice = plan.dice
+    bed = plan.build("bunk bed" if dice.chance(0.12) else "single bed")
     placed = None
     for _ in range(6 if dice.chance(0.5) else 0):
         if not placed and (spot := plan.spot_on_wall(bed.depth, cornered=0.7)):
@@ -44,7 +45,7 @@ def lounge(plan: Plan) -> None:
     cornered = dice.chance(0.2)
     piece = plan.build("corner sofa" if cornered else "sofa")
     sofa = plan.in_the_open(piece, 0.7) if dice.chance(0.2) else None
-    sofa = sofa or plan.against_wall(piece, front=0.3 if cornered else 1.1)
+    sofa = sofa or plan.against_wall(piece, front=0.3 if cornered else 1.1) or plan.in_the_open(piece, 0.3)
     if sofa is None:
         return
     table = plan.build("coffee table")
@@ -55,7 +56,7 @@ def lounge(plan: Plan) -> None:
     if dice.chance(0.8):
         plan.put(table, middle.moved(turn=plan.skew(2)), host=sofa)
     _flank(plan, sofa, "end table", 0.35)
-    seat = plan.build("armchair" if dice.chance(0.75) else "sofa")
+    seat = plan.build("armchair" if dice.chance(0.65) else "sofa")
     for bearing in (math.pi / 2, -math.pi / 2, 0):
         if dice.chance(0.4):
             distance = (
@@ -111,7 +112,7 @@ def desk_row(plan: Plan) -> None:
 
 def dining_set(plan: Plan) -> None:
     table = plan.build("round table" if plan.dice.chance(0.35) else "dining table")
-    if placed := plan.in_the_open(table, 0.6) or plan.against_wall(table, 0.6):
+    if placed := plan.in_the_open(table, 0.65) or plan.against_wall(table, 0.6, sides=0.4):
         _surround(plan, placed, plan.build("dining chair"))
 
 
@@ -210,5 +211,8 @@ def _seat(plan: Plan, table: Placed, chair: Piece, edge: Pose, looseness: float 
     for _ in range(3):
         out = dice.random() ** 1.5 * (0.3 + 1.5 * plan.style.pulled_out)
         turn = plan.skew(2) + dice.gauss(0, 0.9 * out * looseness)
-        if plan.put(chair, edge.moved(out + 0.2 - chair.depth / 2, turn=math.pi + turn), host=table):
+        # The seat may go under the top, but the nearer end of the backrest stays outside.
+        backrest = chair.depth / 2 * math.cos(turn) - chair.width / 2 * abs(math.sin(turn))
+        distance = max(out + 0.2 - chair.depth / 2, 0.14 - backrest)
+        if plan.put(chair, edge.moved(distance, turn=math.pi + turn), host=table):
             return

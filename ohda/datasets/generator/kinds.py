@@ -21,8 +21,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "bedroom": Kind(13, (3.3, 5.4), (2.9, 4.5), 1.1, 0.4, {
-        groups.double_bed: 1, groups.workplace: 0.5, "dresser": 0.6, "wardrobe": 0.25, "bookshelf": 0.3,
+    "bedroom": Kind(15, (3.3, 5.4), (2.9, 4.5), 1.1, 0.4, {
+        groups.double_bed: 1, groups.workplace: 0.6, "dresser": 0.6, "wardrobe": 0.25, "bookshelf": 0.35,
         "sideboard": 0.2, "tall cabinet": 0.15, groups.reading_corner: 0.2, groups.spare_chairs: 0.15,
         "rack": 0.15, "floor lamp": 0.2,
     }),
@@ -39,15 +39,15 @@ KINDS = {
         groups.dining_set: 0.6, groups.television: 0.6, "bookshelf": 0.4, "tall cabinet": 0.4, "rack": 0.3,
         "stool": 0.5,
     }),
-    "living room": Kind(15, (4.0, 7.2), (3.4, 5.6), 1.5, 0.15, {
+    "living room": Kind(17, (4.0, 7.2), (3.4, 5.6), 1.5, 0.15, {
         groups.lounge: 1.25, groups.television: 0.7, groups.dining_set: 0.4, groups.reading_corner: 0.6,
         "bookshelf": 0.45, "sideboard": 0.4, groups.workplace: 0.15, "end table": 0.3, "ottoman": 0.4,
         "floor lamp": 0.5, "floor plant": 0.4, "rack": 0.15,
     }),
     "office": Kind(15, (3.4, 7.2), (2.8, 5.6), 1.1, 0.05, {
-        groups.desk_row: 1.1, groups.workplace: 0.9, groups.file_cabinets: 0.7, "bookshelf": 0.6,
+        groups.workplace: 1, groups.desk_row: 1.3, groups.file_cabinets: 0.7, "bookshelf": 0.6,
         groups.dining_set: 0.2, "tall cabinet": 0.35, "sideboard": 0.25, "whiteboard": 0.7,
-        groups.spare_chairs: 0.7, "work table": 0.25, groups.lounge: 0.12, "wall cabinets": 0.2,
+        groups.spare_chairs: 0.7, "work table": 0.25, groups.lounge: 0.18, "wall cabinets": 0.2,
         "copier": 0.15, "rack": 0.2,
     }),
     "kitchen": Kind(10, (3.2, 6.0), (2.5, 4.8), 0.8, 0.1, {
@@ -61,15 +61,15 @@ KINDS = {
         groups.meeting_set: 1, "whiteboard": 1.0, "wall tv": 0.5, groups.spare_chairs: 1.0, "sideboard": 0.4,
         "work table": 0.3, "floor plant": 0.15,
     }),
-    "classroom": Kind(3, (5.0, 7.8), (4.4, 6.6), 1.6, 0.1, {
+    "classroom": Kind(4, (5.0, 7.8), (4.4, 6.6), 1.6, 0.1, {
         groups.table_rows: 1, "whiteboard": 1.5, groups.spare_chairs: 0.8, "tall cabinet": 0.3,
     }),
     "common room": Kind(4, (4.8, 7.8), (4.0, 6.4), 1.6, 0.2, {
-        fittings.kitchenette: 0.35, groups.lounge: 0.8, groups.dining_set: 1.8, groups.reading_corner: 1.6,
+        fittings.kitchenette: 0.35, groups.lounge: 1.1, groups.dining_set: 1.8, groups.reading_corner: 1.6,
         "wall tv": 0.3, "floor plant": 0.4, "bin": 0.7,
     }),
-    "library": Kind(3, (4.4, 7.6), (3.6, 6.0), 1.0, 0.05, {
-        groups.book_stacks: 3.5, groups.dining_set: 1.0, "bookshelf": 1.0, groups.reading_corner: 0.6,
+    "library": Kind(4, (4.4, 7.6), (3.6, 6.0), 1.0, 0.05, {
+        groups.book_stacks: 4, groups.dining_set: 1.3, "bookshelf": 1.0, groups.reading_corner: 0.6,
         groups.workplace: 0.3,
     }),
     "utility room": Kind(3, (2.8, 5.0), (2.2, 3.8), 0.4, 0.2, {

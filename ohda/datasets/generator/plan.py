@@ -116,7 +116,7 @@ class Plan:
         for _ in range(_TRIES):
             skew, gap = 0.0, 0.005
             if not fixed and not up:
-                skew = self.skew(1 / max(1, piece.width))
+                skew = self.skew(1 / max(1, piece.width, piece.depth))
                 gap += 0.015 + self.style.pulled_out * self.dice.random() ** 3 + abs(skew) * piece.width / 2
             spot = self.spot_on_wall(
                 piece.width + 2 * sides + abs(skew) * (piece.depth + 2 * front), cornered=0.35

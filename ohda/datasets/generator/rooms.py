@@ -1,5 +1,7 @@
 """The making of one room."""
 
+from statistics import fmean
+
 import numpy as np
 
 from ohda.datasets.generator.assembly import assemble
@@ -19,13 +21,15 @@ def generate_room(id: str, style: Style, density: float, rng: np.random.Generato
     dice = Dice(int(rng.integers(2**63)))
     kind = dice.choices(list(KINDS.values()), [kind.weight for kind in KINDS.values()])[0]
     plan = _empty_room(kind, style, dice)
-    for _ in range(1 + dice.count(plan.area / 50)):
+    for _ in range(1 + dice.count(plan.area / 70)):
         add_door(plan)
     if dice.chance(kind.closet):
         add_door(plan, "double door")
     windows = [add_window(plan) for _ in range(dice.count(kind.windows))]
-    for furnishing, mean in kind.contents.items():
-        for _ in range(int(mean + dice.random())):
+    roominess = plan.area / (fmean(kind.length) * fmean(kind.breadth))
+    for rank, (furnishing, count) in enumerate(kind.contents.items()):
+        # A large bedroom has more of everything but beds.
+        for _ in range(int(count * (max(1, roominess) if rank else 1) + dice.random())):
             _furnish(plan, furnishing)
     for _ in range(dice.count(plan.area / 60)):
         plan.against_wall(plan.build("pillar", height=plan.height), front=0, fixed=True)

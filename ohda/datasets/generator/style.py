@@ -20,7 +20,13 @@ class Style:
 
 
 SOURCE = Style(
-    design_weights={"tub_chair": 0.3, "sled_chair": 0.3, "futon": 0.2, "trestle_table": 0.3, "poster_bed": 0},
+    design_weights={
+        "tub_chair": 0.3,
+        "sled_chair": 0.3,
+        "futon": 0.4,
+        "trestle_table": 0.3,
+        "poster_bed": 0.2,
+    },
     scales={},
     bulk=1.0,
     skew=1.5,

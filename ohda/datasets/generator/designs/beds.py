@@ -37,6 +37,26 @@ def poster_bed(piece: Piece, dice: Dice) -> None:
     _add_bedding(piece, dice, mattress)
 
 
+def raised_bed(piece: Piece, dice: Dice) -> None:
+    """A student's bed, set high for storage."""
+    _add_berth(piece, dice, piece.height - dice.uniform(0.12, 0.3))
+    piece.add_legs(piece.height, 0.06)
+
+
+def bunk_bed(piece: Piece, dice: Dice) -> None:
+    _add_berth(piece, dice, piece.height - 0.2)
+    _add_berth(piece, dice, dice.uniform(0.42, 0.55))
+    piece.add_legs(piece.height, 0.06)
+
+
+def _add_berth(piece: Piece, dice: Dice, mattress: float) -> None:
+    x, y, _ = piece.extent
+    piece.add_full(POST, (mattress - 0.28, mattress - 0.18))
+    for end in (0.02 - x, x - 0.02):
+        piece.add(BLOCK, around(end, 0.015), (-y, y), (mattress + 0.02, mattress + 0.12))
+    _add_bedding(piece, dice, mattress)
+
+
 def _mattress_height(piece: Piece, dice: Dice) -> float:
     return min(piece.height * dice.uniform(0.45, 0.68), 0.75)
 

@@ -28,7 +28,7 @@ def wooden_chair(piece: Piece, dice: Dice) -> None:
 
 def shell_chair(piece: Piece, dice: Dice) -> None:
     seat = dice.uniform(0.43, 0.49)
-    piece.add_legs(seat - 0.04, 0.022, inset=0.01)
+    piece.add_legs(seat - 0.04, 0.022, inset=0.05)
     _add_seat_and_back(piece, dice, seat)
     if dice.chance(0.35):
         _add_arms(piece, seat)
@@ -84,6 +84,7 @@ def futon(piece: Piece, dice: Dice) -> None:
     x, y, h = piece.extent
     seat, lean = dice.uniform(0.38, 0.46), dice.uniform(0.15, 0.25)
     piece.add_legs(seat - 0.15, 0.05)
+    piece.add_full(POST, (seat - 0.22, seat - 0.15))
     piece.add(CUSHION, (lean - x, x), (0.05 - y, y - 0.05), (seat - 0.18, seat), soft=0.02)
     piece.add(CUSHION, (lean - x, lean - x + 0.17), (0.05 - y, y - 0.05), (seat - 0.1, h), lean, soft=0.02)
     if dice.chance(0.7):

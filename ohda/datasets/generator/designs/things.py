@@ -12,6 +12,7 @@ from ohda.datasets.generator.shapes import (
     CUSHION,
     DRUM,
     FACADE,
+    HANGING,
     LEDGE,
     PAD,
     PLEATS,
@@ -109,6 +110,10 @@ def stove(piece: Piece, dice: Dice) -> None:
     piece.add(LEDGE, (x - 0.03, x), (0.05 - y, y - 0.05), (0.72, 0.75))
     for burner in (-0.1, 0.15):
         piece.add_pair(CONE, around(burner, 0.09), around(y / 2, 0.09), (0.9, 0.93))
+
+
+def hood(piece: Piece, dice: Dice) -> None:
+    piece.add_full(HANGING, (0, piece.height))
 
 
 def toilet(piece: Piece, dice: Dice) -> None:
