@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ohda.datasets.dataset import Dataset
+from ohda.datasets.dataset import Dataset, say_skipped
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.front3d.reader import Front3dReader
-from ohda.datasets.layouts import FRONT3D, SCANNET, C_co, Contents, Layout, absolute, layouts_of, recognise
+from ohda.datasets.layouts import FRONT3D, SCANNET, C_co, Layout, absolute, layouts_of, recognise
 from ohda.datasets.manifest import Manifest, manifest_path, read_manifest, write_manifest
 from ohda.datasets.scannet.reader import ScanNetReader
 from ohda.params.front3d import Front3d
@@ -28,7 +28,7 @@ def register(dataset: str, path: Path) -> Manifest:
     with replacing(manifest_path(dataset)) as partial:
         write_manifest(partial, manifest)
         store_setting(f"data_{dataset}", str(folder.root))
-    _say_skipped(dataset, contents)
+    say_skipped(dataset, contents.skipped)
     if registered_path(dataset) != folder.root:
         say(f"OHDA_DATA_{dataset.upper()} is set, so stages will read {registered_path(dataset)}.")
     return manifest
@@ -69,10 +69,5 @@ def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
     if root is None:
         raise OhdaError(f"{dataset} is registered in the {layout.name} layout, which {path} lacks. {remedy}")
     contents = layout.contents(DataFolder(dataset, root, dict(manifest.files)))
-    _say_skipped(dataset, contents)
+    say_skipped(dataset, contents.skipped)
     return contents
-
-
-def _say_skipped(dataset: str, contents: Contents) -> None:
-    for reason, count in contents.skipped.items():
-        say(f"{dataset}: skipped {reason}: {count:,}")

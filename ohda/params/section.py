@@ -24,4 +24,5 @@ NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Range = Annotated[list[T], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
 
+Density = Annotated[float, Field(ge=50, le=20_000)]  # points per m² of surface
 BoxConvention = Literal["aligned", "oriented"]

@@ -18,3 +18,12 @@ def exit_on_error() -> Iterator[None]:
         sys.exit(f"error: {error}")
     except OSError as error:
         sys.exit(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Name the file or scene in an error from code that was given only its content."""
+    try:
+        yield
+    except OhdaError as error:
+        raise OhdaError(f"{subject}: {error}") from error

@@ -1,0 +1,23 @@
+"""The entry point: mounts the commands and turns bad input into one message."""
+
+import typer
+
+from ohda.cli import data
+from ohda.cli.inspect import inspect
+from ohda.cli.score import score
+from ohda.runtime.errors import exit_on_error
+
+app = typer.Typer(
+    help="Find furniture in 3D indoor scans. `dvc repro` trains the detector; these commands do the rest.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(data.app, name="data")
+for command in (inspect, score):
+    app.command()(command)
+
+
+def main() -> None:
+    with exit_on_error():
+        app()

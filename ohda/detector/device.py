@@ -1,0 +1,49 @@
+"""Where the network runs, and at what precision."""
+
+import ctypes
+import platform
+from contextlib import AbstractContextManager
+
+import torch
+
+from ohda.runtime.errors import OhdaError
+from ohda.runtime.machine import setting, workers
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+def choose_device() -> torch.device:
+    """The setting `device`, else a GPU if there is one."""
+    name = setting("device") or ("cuda" if torch.cuda.is_available() else "cpu")
+    available = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    device = "cuda:0" if name == "cuda" else name
+    if device not in available:
+        raise OhdaError(
+            f"The setting `device` is {name!r}. Set OHDA_DEVICE to one of: {', '.join(available)}."
+        )
+    return torch.device(device)
+
+
+def claim_machine() -> torch.device:
+    """`choose_device`, for a process that is ours to tune: a stage, and not a user's program."""
+    device = choose_device()
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    if setting("workers"):
+        torch.set_num_threads(workers())
+    if platform.libc_ver()[0] == "glibc":
+        # Handing each large temporary back to the system costs more in page faults than the step itself.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+    return device
+
+
+def precision(device: torch.device) -> torch.dtype:
+    """Of the features. Coordinates and losses are always fp32."""
+    fast = device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
+    return torch.bfloat16 if fast else torch.float32
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision(device) == torch.bfloat16)

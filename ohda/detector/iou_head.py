@@ -1,0 +1,32 @@
+"""3DIoUMatch's IoU head: how well does a box fit the object under it?"""
+
+import torch
+from torch import Tensor, nn
+
+from ohda.detector.layers import PointNet, interpolate, mlp
+from ohda.detector.prediction import Prediction
+from ohda.params.model import Model
+
+
+class IouHead(nn.Module):
+    """Reads the seeds' features on a grid that spans the box. Sends no gradient to the detector."""
+
+    grid: Tensor
+
+    def __init__(self, shape: Model, classes: int) -> None:
+        super().__init__()
+        ticks = torch.linspace(-0.5, 0.5, shape.iou_grid)
+        self.register_buffer("grid", torch.cartesian_prod(ticks, ticks, ticks), persistent=False)
+        self.net = PointNet(shape.seed_width, [shape.iou_width] * 3)
+        self.hidden = mlp(*[shape.iou_width] * 3)
+        self.output = nn.Linear(shape.iou_width, classes)
+
+    def forward(self, prediction: Prediction, boxes: Tensor, label: Tensor) -> Tensor:
+        """The (B, K) predicted IoU of (B, K, 7) boxes with an object of class `label`."""
+        center, size, yaw = boxes.detach()[:, :, None].split([3, 3, 1], dim=-1)
+        x, y, z = (size * self.grid).split(1, dim=-1)
+        offsets = torch.cat([yaw.cos() * x - yaw.sin() * y, yaw.sin() * x + yaw.cos() * y, z], dim=-1)
+        embedded = self.net.embed(prediction.seed_features.detach())
+        at_nodes = interpolate(prediction.seeds, embedded, (center + offsets).flatten(1, 2))
+        logits = self.output(self.hidden(self.net(offsets, at_nodes.view(*offsets.shape[:3], -1))))
+        return logits.float().gather(2, label[..., None]).squeeze(2).sigmoid()

@@ -1,0 +1,119 @@
+"""VoteNet's losses and the IoU head's. Masks stand in for selection, so no shape depends on the data.
+
+B scenes, S seeds, K proposals, G boxes.
+"""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ohda.detector.prediction import Prediction, encode_heading
+from ohda.detector.votenet import VoteNet
+from ohda.kernels import ops
+from ohda.shards.batch import Batch, PaddedBoxes, take
+
+NEAR, FAR = 0.3, 0.6  # a cluster nearer to a box's centre is positive, a farther one negative
+WEIGHTS = {
+    "vote": 10,
+    "objectness": 5,
+    "center": 10,
+    "heading_bin": 1,
+    "heading_residual": 10,
+    "size_bin": 1,
+    "size_residual": 10,
+    "class": 1,
+    "iou": 20,  # 10 for the proposals and 10 for their jittered copies
+}
+_OBJECTNESS_WEIGHTS = (0.2, 0.8)
+_JITTER = 0.3
+_NO_BOX = 1e6  # m², the squared distance to padding
+
+
+def weighted_sum(losses: Mapping[str, Tensor]) -> Tensor:
+    return torch.stack([WEIGHTS[name] * loss for name, loss in losses.items()]).sum(dim=0)
+
+
+def supervised_losses(network: VoteNet, prediction: Prediction, batch: Batch) -> dict[str, Tensor]:
+    """Every term for labelled scenes, unweighted."""
+    owner = batch.owner[:, : prediction.seeds.shape[1]]
+    owners_center = take(batch.boxes.array[..., :3], owner.clamp(min=0))
+    losses = {"vote": vote_loss(prediction.votes, owners_center, owner >= 0)}
+    losses |= proposal_losses(prediction, batch.boxes, network.size_templates)
+    if network.iou_head is not None:
+        boxes = _likeliest_boxes_and_jittered_copies(network, prediction)
+        overlap, best = (ops.box_iou(boxes, batch.boxes.array) * batch.boxes.valid[:, None]).max(dim=2)
+        predicted = network.iou_head(prediction, boxes, take(batch.boxes.label, best))
+        losses["iou"] = functional.huber_loss(predicted, overlap)
+    return losses
+
+
+def vote_loss(votes: Tensor, wanted: Tensor, on_object: Tensor) -> Tensor:
+    return weighted_mean((votes - wanted).abs().sum(dim=-1), on_object)
+
+
+def proposal_losses(prediction: Prediction, boxes: PaddedBoxes, size_templates: Tensor) -> dict[str, Tensor]:
+    distance, nearest = nearest_box(prediction.clusters, boxes)
+    positive = distance < NEAR
+    terms = box_terms(prediction, boxes, nearest, size_templates)
+    losses = {name: weighted_mean(term, positive) for name, term in terms.items()}
+    # The other direction of the Chamfer distance: every box wants some proposal at its centre.
+    to_nearest_proposal = _squared_distances(prediction.center, boxes).amin(dim=1)
+    losses["center"] = losses["center"] + weighted_mean(to_nearest_proposal, boxes.valid)
+    objectness = _cross_entropy(prediction.objectness_logits, positive.long())
+    balance = torch.where(positive, _OBJECTNESS_WEIGHTS[1], _OBJECTNESS_WEIGHTS[0])
+    losses["objectness"] = weighted_mean(balance * objectness, positive | (distance > FAR))
+    return losses
+
+
+def nearest_box(points: Tensor, boxes: PaddedBoxes) -> tuple[Tensor, Tensor]:
+    """The (B, K) distance to the nearest box's centre, and that box's index."""
+    squared, index = _squared_distances(points.detach(), boxes).min(dim=2)
+    return squared.sqrt(), index
+
+
+def box_terms(
+    prediction: Prediction, boxes: PaddedBoxes, assigned: Tensor, size_templates: Tensor
+) -> dict[str, Tensor]:
+    """The (B, K) box and class losses of each proposal, were it a positive of its assigned box."""
+    box, label = take(boxes.array, assigned), take(boxes.label, assigned)
+    size_residual = box[..., 3:6] / size_templates[label] - 1
+    terms = {
+        "center": _squared_distances(prediction.center, boxes).amin(dim=2),
+        "size_bin": _cross_entropy(prediction.size_logits, label),
+        "size_residual": _huber(prediction.size_residual(label), size_residual).mean(dim=-1),
+        "class": _cross_entropy(prediction.class_logits, label),
+    }
+    if (bins := prediction.heading_logits.shape[-1]) > 1:
+        heading_bin, heading_residual = encode_heading(box[..., 6], bins)
+        terms["heading_bin"] = _cross_entropy(prediction.heading_logits, heading_bin)
+        terms["heading_residual"] = _huber(prediction.heading_residual(heading_bin), heading_residual)
+    return terms
+
+
+def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
+    """0 where there is nothing to average."""
+    return (values * weights).sum() / (weights.sum() + 1e-6)
+
+
+def _likeliest_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction) -> Tensor:
+    likeliest = prediction.objectness().topk(network.spec.network.iou_boxes, dim=1).indices
+    boxes = take(network.boxes(prediction), likeliest)
+    center, size, yaw = boxes.split([3, 3, 1], dim=-1)
+    moved = center + _JITTER * size / 2 * torch.randn_like(center)
+    resized = size * (1 + _JITTER * torch.randn_like(size)).clamp(min=0.05)
+    return torch.cat([boxes, torch.cat([moved, resized, yaw], dim=-1)], dim=1)
+
+
+def _squared_distances(points: Tensor, boxes: PaddedBoxes) -> Tensor:
+    squared = (points[:, :, None] - boxes.array[:, None, :, :3]).square().sum(dim=-1)
+    return torch.where(boxes.valid[:, None], squared, _NO_BOX)
+
+
+def _cross_entropy(logits: Tensor, wanted: Tensor) -> Tensor:
+    return functional.cross_entropy(logits.transpose(1, 2), wanted, reduction="none")
+
+
+def _huber(values: Tensor, wanted: Tensor) -> Tensor:
+    return functional.huber_loss(values, wanted, reduction="none")

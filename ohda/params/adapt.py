@@ -1,0 +1,17 @@
+from typing import Literal
+
+from ohda.params.section import Count, Section, Share
+from ohda.params.training import Training
+
+
+class Teacher(Section):
+    enabled: bool
+    horizon: Share
+
+
+class Adapt(Training):
+    method: Literal["ohda", "batch_norm", "oracle"]
+    source_batch: Count
+    target_batch: Count
+    teacher: Teacher
+    keep: Literal["teacher", "student"]

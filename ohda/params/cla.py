@@ -1,0 +1,6 @@
+from ohda.params.section import NonNegative, Section
+
+
+class Cla(Section):
+    enabled: bool
+    weight: NonNegative

@@ -1,0 +1,6 @@
+from ohda.params.section import Count
+from ohda.params.training import Training
+
+
+class Pretrain(Training):
+    batch: Count

@@ -1,0 +1,54 @@
+"""The whole of params.yaml, and the rules that span its sections."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from ohda.params.adapt import Adapt
+from ohda.params.augment import Augment
+from ohda.params.cla import Cla
+from ohda.params.common import Common
+from ohda.params.evaluate import Evaluate
+from ohda.params.hla import Hla
+from ohda.params.model import Model
+from ohda.params.mpr import Mpr
+from ohda.params.oaa import Oaa
+from ohda.params.pcat import Pcat
+from ohda.params.pretrain import Pretrain
+from ohda.params.source import Source
+from ohda.params.target import Target
+from ohda.params.vss import Vss
+
+
+class Params(Common):
+    source: Source
+    oaa: Oaa
+    vss: Vss
+    augment: Augment
+    target: Target
+    model: Model
+    pretrain: Pretrain
+    adapt: Adapt
+    cla: Cla
+    hla: Hla
+    pcat: Pcat
+    mpr: Mpr
+    evaluate: Evaluate
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        for name, stored in (("augment", self.augment.stored), ("target", self.target.stored)):
+            if stored.centres < self.model.centres[0]:
+                raise ValueError(f"{name}.stored.centres should be at least the first of model.centres")
+            if stored.points < self.model.points:
+                raise ValueError(f"{name}.stored.points should be at least model.points")
+        if self.target.dataset == "scannet" and self.boxes != "aligned":
+            raise ValueError("target.dataset: scannet has axis-aligned labels. Set boxes: aligned")
+        if self.adapt.method == "oracle" and self.target.val == "all":
+            raise ValueError(
+                "adapt.method: oracle with target.val: all would be scored on the labels it trained on."
+                " Set target.val: official"
+            )
+        if self.adapt.method == "ohda" and not self.model.iou_grid:
+            raise ValueError("adapt.method: ohda needs the IoU head. Set model.iou_grid to 1 or more")
+        return self

@@ -1,0 +1,20 @@
+from typing import Literal
+
+from ohda.params.section import Count, Density, Section
+from ohda.params.stored import Stored
+from ohda.params.vss import Scanner
+
+
+class Simulated(Section):
+    train_scans: Count
+    val_scans: Count
+    density: Density
+    min_points: Count
+    scanner: Scanner
+
+
+class Target(Section):
+    dataset: Literal["simulated", "scannet"]
+    val: Literal["official", "all"]
+    stored: Stored
+    simulated: Simulated

@@ -1,0 +1,68 @@
+"""Scenes held on the device, from which batches are cut without the host's help."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ohda.geometry.scene import Scene
+from ohda.shards.batch import Batch, Clouds, PaddedBoxes
+
+_FLOOR_PERCENTILE = 0.99  # VoteNet's: about 1 %, not 99 %
+
+
+class Block:
+    """S shuffled scenes with their (S, R, M) sampling orders, and boxes padded to `box_count`."""
+
+    def __init__(
+        self,
+        scenes: Sequence[Scene],
+        orders: np.ndarray,
+        classes: Sequence[str],
+        box_count: int,
+        device: torch.device,
+    ) -> None:
+        counts = np.array([len(scene.points) for scene in scenes])
+        boxes = np.zeros((len(scenes), box_count, 7), np.float32)
+        labels = np.full((len(scenes), box_count), -1)
+        for row, scene in enumerate(scenes):
+            boxes[row, : len(scene.boxes)] = scene.boxes.array
+            labels[row, : len(scene.boxes)] = [classes.index(name) for name in scene.boxes.label]
+        floors = [np.percentile(scene.points[:, 2], _FLOOR_PERCENTILE) for scene in scenes]
+        owners = [scene.instance[order] for scene, order in zip(scenes, orders, strict=True)]
+
+        def resident(array: np.ndarray) -> Tensor:
+            return torch.from_numpy(array).to(device)
+
+        self.ids = [scene.id for scene in scenes]
+        self._points = resident(np.concatenate([scene.points for scene in scenes]))
+        self._starts = resident(np.cumsum(counts) - counts)
+        self._counts = resident(counts)
+        self._floors = resident(np.array(floors, np.float32))
+        self._orders = resident(orders.copy())
+        self._owners = resident(np.stack(owners))
+        self._boxes = resident(boxes)
+        self._labels = resident(labels)
+
+    def batch(self, rows: Tensor, point_count: int, *, random: bool) -> Batch:
+        """`point_count` points of each scene: a run of its shuffled points, then one order's centres.
+
+        The centres come last, so that every ball holds a point and ball query still meets random ones first.
+        """
+        _, order_count, centre_count = self._orders.shape
+        positions = torch.arange(point_count, device=rows.device)
+        draw = torch.randint_like(rows, 2**31) if random else torch.zeros_like(rows)
+        which = draw % order_count
+        run = (positions[: point_count - centre_count] + (draw // order_count)[:, None]) % self._counts[
+            rows, None
+        ]
+        chosen = torch.cat([run, self._orders[rows, which]], dim=1) + self._starts[rows, None]
+        points = self._points.index_select(0, chosen.flatten()).view(len(rows), point_count, 3)
+        order = positions[-centre_count:].expand(len(rows), -1)
+        labels = self._labels[rows]
+        return Batch(
+            Clouds(points, points[..., 2] - self._floors[rows, None], order),
+            PaddedBoxes(self._boxes[rows], labels.clamp(min=0), labels >= 0),
+            self._owners[rows, which].long(),
+        )

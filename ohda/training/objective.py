@@ -1,0 +1,31 @@
+"""What the loop asks of a way of training."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+from torch import Tensor, nn
+
+from ohda.detector.votenet import VoteNet
+
+
+class Objective(nn.Module, ABC):
+    """Owns the networks and, as parameters and buffers, all other state of a run."""
+
+    @abstractmethod
+    def batches(self) -> Iterator[tuple[Any, ...]]:
+        """Endless arguments for `forward`."""
+
+    @abstractmethod
+    def forward(self, *batches: Any) -> dict[str, Tensor]:
+        """Scalars for the curves, among them "loss/total", which the loop minimises.
+
+        Shapes must be static, and no tensor may be read on the host, so that a GPU never waits.
+        """
+
+    def after_step(self, done: int) -> None:
+        """Called after each update of the weights, with the number of steps done."""
+
+    @abstractmethod
+    def result(self) -> VoteNet:
+        """The model to keep. Always the last, since choosing one would take target labels."""

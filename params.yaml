@@ -1,0 +1,178 @@
+# The `demo` preset: sized for two CPU cores, and needing no download. `ohda preset` lists the others.
+# Lengths are in metres and angles in degrees. "VoteNet:" gives the value of the full-size network.
+
+seed: 0                     # training
+data_seed: 0                # generation and augmentation
+classes: [cabinet, bed, chair, sofa, table, door, window, bookshelf, desk, nightstand]
+boxes: aligned              # aligned: the hull of the visible points, as ScanNet | oriented: the whole object
+
+# The labelled synthetic rooms.
+source:
+  dataset: generated        # generated | front3d
+  rooms: 1000               # how many to generate
+  val_share: 0.05           # of the rooms, or of 3D-FRONT's houses
+  density: 400              # points per m² of surface
+  bank_size: 50             # objects per class that OAA may paste
+  front3d:
+    furniture: [3, 20]  # keep rooms with this many pieces of the wanted classes, doors and windows aside
+    # 3D-FUTURE categories by class. Case and spaces around slashes do not matter. Others stay unlabelled.
+    categories:
+      cabinet: [Wardrobe, Children Cabinet, Drawer Chest/Corner cabinet, TV Stand, Shoe Cabinet, Wine Cabinet,
+        Wine Cooler, Sideboard/Side Cabinet/Console Table, Sideboard/Side Cabinet/Console]
+      bed: [King-size Bed, Double Bed, Single bed, Kids Bed, Bunk Bed, Bed Frame, Couch Bed]
+      chair: [Dining Chair, Lounge Chair/Cafe Chair/Office Chair, Lounge Chair/Book-chair/Computer Chair,
+        Dressing Chair, Classic Chinese Chair, Folding chair, Hanging Chair, Barstool, armchair]
+      sofa: [Three-Seat/Multi-seat Sofa, Three-Seat/Multi-person sofa, Loveseat Sofa, Two-seat Sofa,
+        L-shaped Sofa, U-shaped Sofa, Lazy Sofa, Chaise Longue Sofa]
+      table: [Dining Table, Coffee Table, Tea Table, Round End Table, Corner/Side Table, Dressing Table, Bar]
+      bookshelf: [Bookcase/jewelry Armoire, Shelf]
+      desk: [Desk]
+      nightstand: [Nightstand]
+
+# Object-aware augmentation of source rooms. Metres and degrees; each [low, high] is drawn from uniformly.
+oaa:
+  mixture:                  # paste furniture from other rooms, rare classes more often
+    enabled: true
+    objects: [0, 4]         # per room; one that finds no free floor is left out
+  local:                    # scale, turn and move each group of touching objects
+    enabled: true
+    scale: [0.9, 1.1]
+    turn: 5                 # at most, either way; pieces against a wall have less room and turn less
+    shift: 0.2              # at most, along each axis
+
+# Virtual scan simulation: what a hand-held depth camera would capture of a source room.
+vss:
+  method: zbuffer           # zbuffer | none
+  min_points: 40            # a box left with fewer points is dropped; raise it with the source's density
+  views: [14, 22]           # per room
+  field_of_view: 75         # from left to right; the picture is 4:3
+  pitch: [-50, -5]          # per view; negative looks down
+  reach: [3.2, 4.5]         # the camera's range, per room like all below
+  holes: [0.0, 0.1]         # the share of surface lost in blobs, as dark and shiny things are
+  grid: [0.02, 0.03]        # one point is kept per cell of this size
+  warp: 0.015               # smooth drift, at most
+  noise: [0.001, 0.004]     # standard deviation
+  misalignment: 1.5         # standard deviation of the scan's turn away from the walls
+
+augment:
+  variants: 2               # of each training room
+  min_scenes: 1000          # a small source gets more variants, to reach this many scenes
+  stored:
+    points: 10000           # at most, per scene
+    centres: 512            # the length of a farthest-point order
+    orders: 4               # per scene; each step draws one
+
+# The scans to adapt to. Their labels reach only evaluation and the oracle.
+target:
+  dataset: simulated        # simulated | scannet
+  val: official             # official | all: adapt to every scan and score on them all (transductive)
+  stored:                   # as under `augment`
+    points: 20000
+    centres: 512
+    orders: 8
+  simulated:
+    train_scans: 240
+    val_scans: 160
+    density: 400
+    min_points: 40
+    scanner:                # the keys mean what they do under `vss`
+      views: [12, 18]
+      field_of_view: 70
+      pitch: [-50, -10]
+      reach: [3.0, 4.0]
+      holes: [0.08, 0.22]
+      grid: [0.035, 0.05]
+      warp: 0.03
+      noise: [0.006, 0.012]
+      misalignment: 3.0
+
+model:
+  points: 6144              # per scene. VoteNet: 40000
+  centres: [512, 256, 128, 64]  # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
+  radii: [0.25, 0.5, 1.0, 1.6]  # VoteNet: [0.2, 0.4, 0.8, 1.2]
+  neighbours: [16, 8, 8, 8]     # VoteNet: [64, 32, 16, 16]
+  widths: [16, 32, 48, 48]      # each level puts out twice its width. VoteNet: [64, 128, 128, 128]
+  seed_width: 96            # VoteNet: 256
+  proposals: 128            # VoteNet: 256
+  vote_neighbours: 8        # VoteNet: 16
+  head_width: 64            # VoteNet: 128
+  heading_bins: 12          # for oriented boxes
+  iou_grid: 3               # nodes along each side of a box; 0 for no IoU head. 3DIoUMatch: 4
+  iou_width: 32             # 3DIoUMatch: 128
+  iou_boxes: 16             # the IoU head trains on this many of the likeliest proposals. 3DIoUMatch: all
+
+pretrain:
+  steps: 3000
+  batch: 8
+  learning_rate: 0.008      # AdamW's peak, between a linear warm-up and a cosine decay
+  warmup: 0.03              # share of the steps
+  weight_decay: 0.01
+  clip: 10                  # of the gradient's norm
+  view:                     # drawn anew for each scene in each step
+    flip_x: true
+    flip_y: true
+    quarter_turns: true
+    turn: 3                 # at most, either way
+    scale: [0.9, 1.1]
+
+adapt:
+  method: ohda              # ohda | batch_norm | oracle
+  steps: 500
+  source_batch: 4
+  target_batch: 8
+  learning_rate: 0.001
+  warmup: 0.05
+  weight_decay: 0.01
+  clip: 10
+  view:                     # the student's; the teacher sees scans as they are
+    flip_x: true
+    flip_y: true
+    quarter_turns: true
+    turn: 3
+    scale: [0.9, 1.1]
+  teacher:
+    enabled: true           # false: the student makes its own pseudo labels
+    horizon: 0.15           # the share of the run that it averages over: decay = 1 - 1 / (horizon * steps)
+  keep: teacher             # teacher | student
+
+# Class-level alignment: box and class losses on pseudo labels.
+cla:
+  enabled: true
+  weight: 1
+
+# Holistic-level alignment: a domain discriminator on the proposals.
+hla:
+  enabled: true
+  weight: 1
+  reversal: 1               # the reversed gradient's strength, ramped up from 0
+  width: 64
+
+# Progressive class-aware thresholding: which of the teacher's boxes become pseudo labels.
+pcat:
+  enabled: true             # false: use `fixed`
+  alpha: 70                 # each threshold is this percentile of its class's scores
+  beta: 0.9                 # the share of a threshold kept from one epoch to the next
+  min_steps: 20             # in an epoch, on a small target
+  min_objectness: 0.5       # boxes below it count for nothing
+  max_boxes: 32             # per scan
+  clamps:
+    objectness: [0.7, 0.995]
+    classification: [0.5, 0.99]
+    iou: [0.2, 0.8]
+  fixed:
+    objectness: 0.9
+    classification: 0.9
+    iou: 0.25
+
+# Model perturbation based reweighting: pseudo labels that survive dropout count more.
+mpr:
+  enabled: true             # false: equal weights
+  passes: 3
+  dropout: 0.1
+  weight: 1
+
+# VoteNet's protocol.
+evaluate:
+  min_points: 5             # inside a box
+  nms_iou: 0.25
+  min_objectness: 0.05

@@ -1,0 +1,74 @@
+"""OAA and VSS: several variants of each room, as shards ready to train on."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ohda.augmentation.bank import ObjectBank
+from ohda.augmentation.pipeline import augment_room
+from ohda.geometry.scene import Scene
+from ohda.params.augment import Augment
+from ohda.params.oaa import Oaa
+from ohda.params.section import BoxConvention
+from ohda.params.stored import Stored
+from ohda.params.vss import Vss
+from ohda.runtime.parallel import parallel_map
+from ohda.runtime.seeds import random_stream
+from ohda.shards.parquet import Shard, open_shards
+from ohda.shards.sampling import write_sampled_shard
+from stages.paths import AUGMENTED, BANK, SOURCE
+from stages.running import fresh, run
+
+PARAMS = ("oaa", "vss", "augment", "boxes", "data_seed")
+_VARIANTS_PER_JOB = 4  # they share one reading of the rooms
+
+
+def main(oaa: Oaa, vss: Vss, augment: Augment, boxes: BoxConvention, data_seed: int) -> None:
+    train, val = open_shards(SOURCE / "train"), open_shards(SOURCE / "val")
+    frequency = Counter(name for shard in train for _, room in shard.boxes() for name in room.label.tolist())
+    variants = range(max(augment.variants, math.ceil(augment.min_scenes / sum(s.scene_count for s in train))))
+    jobs = [
+        (shard, variants[n : n + _VARIANTS_PER_JOB]) for shard in train for n in variants[::_VARIANTS_PER_JOB]
+    ]
+    jobs += [(shard, range(1)) for shard in val]
+    with fresh(AUGMENTED):
+        list(
+            parallel_map(
+                Augmenter(oaa, vss, augment.stored, boxes, data_seed, frequency), jobs, "augment", "shards"
+            )
+        )
+
+
+@dataclass
+class Augmenter:
+    oaa: Oaa
+    vss: Vss
+    stored: Stored
+    boxes: BoxConvention
+    data_seed: int
+    frequency: Counter[str]
+
+    @cached_property
+    def bank(self) -> ObjectBank:
+        return ObjectBank(list(Shard(BANK).scenes()), self.frequency)
+
+    def __call__(self, job: tuple[Shard, range]) -> None:
+        shard, variants = job
+        rooms = list(shard.scenes())
+        for variant in variants:
+            path = AUGMENTED / shard.path.relative_to(SOURCE).with_stem(f"{shard.path.stem}-{variant:03d}")
+            scenes = (self._variant(room, variant) for room in rooms)
+            write_sampled_shard(
+                path, scenes, replace(shard.labelling, boxes=self.boxes), self.stored, self.data_seed
+            )
+
+    def _variant(self, room: Scene, variant: int) -> Scene:
+        rng = random_stream(self.data_seed, "augment", room.id, variant)
+        return replace(
+            augment_room(room, self.bank, self.oaa, self.vss, self.boxes, rng), id=f"{room.id}#{variant}"
+        )
+
+
+if __name__ == "__main__":
+    run(main, PARAMS)

@@ -1,0 +1,43 @@
+"""One model's detections on the target, and its AP there and on the source's validation rooms.
+
+Run as `python -m stages.evaluate source_only` or `… adapted`.
+"""
+
+import sys
+from functools import partial
+from typing import Any
+
+from ohda.detector.device import claim_machine
+from ohda.detector.model_file import load_model
+from ohda.evaluation.average_precision import average_precision
+from ohda.evaluation.detections import detect_in_shards
+from ohda.geometry.boxes import Boxes
+from ohda.geometry.boxes_json import read_boxes, write_boxes
+from ohda.params.evaluate import Evaluate
+from ohda.runtime.files import write_json
+from ohda.shards.parquet import all_boxes, open_shards
+from stages.paths import AUGMENTED, EVALUATION, MODEL_FILE, MODEL_NAMES, MODELS, TARGET_LABELS, TARGET_POINTS
+from stages.running import fresh, run
+
+PARAMS = ("evaluate",)
+
+
+def main(name: str, evaluate: Evaluate) -> None:
+    network = load_model(MODELS / name / MODEL_FILE, claim_machine())
+    rooms, scans = open_shards(AUGMENTED / "val"), open_shards(TARGET_POINTS / "val")
+    on_source = detect_in_shards(network, rooms, evaluate, f"evaluate@{name}, source")
+    on_target = detect_in_shards(network, scans, evaluate, f"evaluate@{name}, target")
+    with fresh(EVALUATION / name) as folder:
+        write_boxes(folder / "detections.json", on_target)
+        write_json(folder / "source.json", _scored(on_source, all_boxes(rooms)))
+        write_json(folder / "target.json", _scored(on_target, read_boxes(TARGET_LABELS / "val.json")))
+
+
+def _scored(found: dict[str, Boxes], labels: dict[str, Boxes]) -> dict[str, Any]:
+    return average_precision(found, labels) if any(map(len, labels.values())) else {}
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or sys.argv[1] not in MODEL_NAMES:
+        sys.exit(f"usage: python -m stages.evaluate {'|'.join(MODEL_NAMES)}")
+    run(partial(main, sys.argv[1]), PARAMS)

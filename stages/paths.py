@@ -1,0 +1,16 @@
+"""Where the stages put their outputs. dvc.yaml declares the same."""
+
+from pathlib import Path
+
+SOURCE = Path("data/source")
+BANK = SOURCE / "bank.parquet"
+AUGMENTED = Path("data/augmented")
+TARGET_POINTS = Path("data/target_points")
+TARGET_LABELS = Path("data/target_labels")
+SELECTED_LABELS = Path("data/selected_labels.json")
+MODELS = Path("data/models")
+EVALUATION = Path("data/evaluation")
+RESULTS = Path("data/results")
+
+MODEL_FILE = "model.safetensors"
+MODEL_NAMES = ("source_only", "adapted")

@@ -1,0 +1,82 @@
+"""Scans to shards of points. Their labels go to a separate output, which `adapt` never depends on."""
+
+import shutil
+from collections import Counter
+from functools import partial
+
+from ohda.datasets.dataset import Dataset, Split, say_skipped
+from ohda.datasets.generated import SimulatedScans
+from ohda.datasets.registry import open_scannet
+from ohda.geometry.boxes import Boxes
+from ohda.geometry.boxes_json import write_boxes
+from ohda.geometry.room_scan import check_room_scan
+from ohda.geometry.scene import Scene
+from ohda.params.section import BoxConvention
+from ohda.params.stored import Stored
+from ohda.params.target import Target
+from ohda.runtime.errors import OhdaError, about
+from ohda.runtime.parallel import parallel_map
+from ohda.shards.jobs import Job, shard_jobs
+from ohda.shards.parquet import Labelling
+from ohda.shards.sampling import write_sampled_shard
+from stages.paths import TARGET_LABELS, TARGET_POINTS
+from stages.running import fresh, run
+
+PARAMS = ("target", "classes", "boxes", "data_seed")
+
+
+def main(target: Target, classes: list[str], boxes: BoxConvention, data_seed: int) -> None:
+    dataset: Dataset
+    if target.dataset == "scannet":
+        dataset = open_scannet(classes)
+    else:
+        dataset = SimulatedScans(target.simulated, classes, boxes, data_seed)
+    jobs = shard_jobs(_splits(dataset, target), TARGET_POINTS)
+    write = partial(write_scans, dataset, Labelling(classes, boxes), target.stored, data_seed)
+    labels: dict[Split, dict[str, Boxes]] = {"train": {}, "val": {}}
+    skipped: Counter[str] = Counter()
+    with fresh(TARGET_POINTS), fresh(TARGET_LABELS):
+        for (found, left_out), job in zip(
+            parallel_map(write, jobs, "prepare_target", "shards"), jobs, strict=True
+        ):
+            labels[job.split] |= found
+            skipped += left_out
+        say_skipped(target.dataset, skipped)
+        if target.val == "all":
+            labels["val"] = labels["train"]
+            shutil.copytree(TARGET_POINTS / "train", TARGET_POINTS / "val")
+        for split, scans in labels.items():
+            write_boxes(TARGET_LABELS / f"{split}.json", scans)
+
+
+def _splits(dataset: Dataset, target: Target) -> dict[Split, list[str]]:
+    items = dataset.items()
+    if target.val == "all":
+        return {"train": items["train"] + items["val"]}
+    if not (items["train"] and items["val"]):
+        lacking, present = ("validation", "training") if items["train"] else ("training", "validation")
+        raise OhdaError(
+            f"data/manifests/{target.dataset}.json lists no {lacking} scan: all are in the official {present}"
+            f" split. Register a folder with both, or set target.val: all to adapt and score on every scan."
+        )
+    return items
+
+
+def write_scans(
+    dataset: Dataset, labelling: Labelling, stored: Stored, data_seed: int, job: Job
+) -> tuple[dict[str, Boxes], Counter[str]]:
+    unlabelled, labels, skipped = [], {}, Counter[str]()
+    for reading in map(dataset.read, job.items):
+        skipped += reading.skipped
+        for scan in reading.scenes:
+            with about(scan.id):
+                points = check_room_scan(scan.points)
+            skipped += Counter({"points far outside their room": len(scan.points) - len(points)})
+            unlabelled.append(Scene.from_scan(scan.id, points, Boxes.of()))
+            labels[scan.id] = scan.boxes
+    write_sampled_shard(job.path, unlabelled, labelling, stored, data_seed)
+    return labels, skipped
+
+
+if __name__ == "__main__":
+    run(main, PARAMS)
