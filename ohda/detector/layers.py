@@ -11,18 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ohda.detector.norm_relu import NormRelu
 from ohda.kernels import ops
-
-
-class NormRelu(nn.BatchNorm1d):
-    """BatchNorm over all but the last dimension, then ReLU."""
-
-    def forward(self, values: Tensor) -> Tensor:
-        return super().forward(values.flatten(0, -2)).relu_().view(values.shape)
-
-    def pooled(self, values: Tensor) -> Tensor:
-        """The same, then the maximum over neighbours: (..., K, C) gives (..., C)."""
-        return self(values).max(dim=-2).values
 
 
 class Dense(nn.Module):
@@ -61,7 +51,7 @@ class PointNet(nn.Module):
         return self.pool(embedded.add_(functional.linear(offsets, self.first.linear.weight[:, :3])))
 
     def pool(self, first_layer: Tensor) -> Tensor:
-        return self.last.norm.pooled(self.last.linear(self.second(self.first.norm(first_layer))))
+        return self.last.norm(self.last.linear(self.second(self.first.norm(first_layer))), pool=True)
 
 
 class SetAbstraction(nn.Module):

@@ -9,8 +9,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-_MIN_SIZE = 0.01  # a residual below -1 would otherwise turn a box inside out
-
 
 class Prediction(NamedTuple):
     seeds: Tensor  # (B, S, 3)
@@ -38,7 +36,8 @@ class Prediction(NamedTuple):
     def boxes(self, size_templates: Tensor) -> Tensor:
         """(B, K, 7), from the likeliest bins."""
         size_bin, heading_bin = self.size_logits.argmax(dim=-1), self.heading_logits.argmax(dim=-1)
-        size = (size_templates[size_bin] * (1 + self.size_residual(size_bin))).clamp(min=_MIN_SIZE)
+        # A residual below -1 turns a box inside out. Its corners are still those of a box.
+        size = (size_templates[size_bin] * (1 + self.size_residual(size_bin))).abs()
         bins = self.heading_logits.shape[-1]
         if bins == 1:
             yaw = torch.zeros_like(size[..., 0])

@@ -13,7 +13,9 @@ from ohda.shards.parquet import Shard
 _BATCH = 8
 
 
-def detect_in_shards(network: VoteNet, shards: Sequence[Shard], protocol: Evaluate, label: str) -> dict[str, Boxes]:
+def detect_in_shards(
+    network: VoteNet, shards: Sequence[Shard], protocol: Evaluate, label: str
+) -> dict[str, Boxes]:
     """By scene id, the list that AP is computed on."""
     feed = Feed(shards, network.spec.network, network.device)
     found = (
