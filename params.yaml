@@ -17,13 +17,10 @@ source:
     furniture: [3, 20]  # keep rooms with this many pieces of the wanted classes, doors and windows aside
     # 3D-FUTURE categories by class. Case and spaces around slashes do not matter. Others stay unlabelled.
     categories:
-      cabinet: [Wardrobe, Children Cabinet, Drawer Chest/Corner cabinet, TV Stand, Shoe Cabinet, Wine Cabinet,
-        Wine Cooler, Sideboard/Side Cabinet/Console Table, Sideboard/Side Cabinet/Console]
+      cabinet: [Wardrobe, Children Cabinet, Drawer Chest/Corner cabinet, TV Stand, Shoe Cabinet, Wine Cabinet, Wine Cooler, Sideboard/Side Cabinet/Console Table, Sideboard/Side Cabinet/Console]
       bed: [King-size Bed, Double Bed, Single bed, Kids Bed, Bunk Bed, Bed Frame, Couch Bed]
-      chair: [Dining Chair, Lounge Chair/Cafe Chair/Office Chair, Lounge Chair/Book-chair/Computer Chair,
-        Dressing Chair, Classic Chinese Chair, Folding chair, Hanging Chair, Barstool, armchair]
-      sofa: [Three-Seat/Multi-seat Sofa, Three-Seat/Multi-person sofa, Loveseat Sofa, Two-seat Sofa,
-        L-shaped Sofa, U-shaped Sofa, Lazy Sofa, Chaise Longue Sofa]
+      chair: [Dining Chair, Lounge Chair/Cafe Chair/Office Chair, Lounge Chair/Book-chair/Computer Chair, Dressing Chair, Classic Chinese Chair, Folding chair, Hanging Chair, Barstool, armchair]
+      sofa: [Three-Seat/Multi-seat Sofa, Three-Seat/Multi-person sofa, Loveseat Sofa, Two-seat Sofa, L-shaped Sofa, U-shaped Sofa, Lazy Sofa, Chaise Longue Sofa]
       table: [Dining Table, Coffee Table, Tea Table, Round End Table, Corner/Side Table, Dressing Table, Bar]
       bookshelf: [Bookcase/jewelry Armoire, Shelf]
       desk: [Desk]
@@ -97,12 +94,13 @@ model:
   vote_neighbours: 8        # VoteNet: 16
   head_width: 64            # VoteNet: 128
   heading_bins: 12          # for oriented boxes
+  overlap_loss: true        # also train boxes on their IoU, which short runs need. VoteNet: false
   iou_grid: 3               # nodes along each side of a box; 0 for no IoU head. 3DIoUMatch: 4
   iou_width: 32             # 3DIoUMatch: 128
   iou_boxes: 16             # the IoU head trains on this many of the likeliest proposals. 3DIoUMatch: all
 
 pretrain:
-  steps: 3000
+  steps: 2500
   batch: 8
   learning_rate: 0.008      # AdamW's peak, between a linear warm-up and a cosine decay
   warmup: 0.03              # share of the steps

@@ -86,7 +86,7 @@ class Ohda(Objective):
             total = total + settings.hla.weight * losses["hla"]
         if self.with_cla:
             pseudo, weights = self._pseudo_labels(teachers_clouds)
-            losses["cla"] = class_level_loss(on_target, view.boxes(pseudo), weights, student.size_templates)
+            losses["cla"] = class_level_loss(on_target, view.boxes(pseudo), weights, student)
             total = total + settings.cla.weight * losses["cla"]
             curves |= self._pseudo_label_curves(pseudo)
         return loss_curves(total, losses) | curves

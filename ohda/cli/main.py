@@ -3,7 +3,10 @@
 import typer
 
 from ohda.cli import data
+from ohda.cli.detect import detect
+from ohda.cli.import_votenet import import_votenet
 from ohda.cli.inspect import inspect
+from ohda.cli.preset import preset
 from ohda.cli.score import score
 from ohda.runtime.errors import exit_on_error
 
@@ -14,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(data.app, name="data")
-for command in (inspect, score):
+for command in (detect, score, inspect, preset, import_votenet):
     app.command()(command)
 
 

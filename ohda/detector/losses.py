@@ -24,6 +24,7 @@ WEIGHTS = {
     "size_bin": 1,
     "size_residual": 10,
     "class": 1,
+    "overlap": 10,
     "iou": 20,  # 10 for the proposals and 10 for their jittered copies
 }
 _OBJECTNESS_WEIGHTS = (0.2, 0.8)
@@ -40,7 +41,7 @@ def supervised_losses(network: VoteNet, prediction: Prediction, batch: Batch) ->
     owner = batch.owner[:, : prediction.seeds.shape[1]]
     owners_center = take(batch.boxes.array[..., :3], owner.clamp(min=0))
     losses = {"vote": vote_loss(prediction.votes, owners_center, owner >= 0)}
-    losses |= proposal_losses(prediction, batch.boxes, network.size_templates)
+    losses |= proposal_losses(prediction, batch.boxes, network)
     if network.iou_head is not None:
         boxes = _likeliest_boxes_and_jittered_copies(network, prediction)
         overlap, best = (ops.box_iou(boxes, batch.boxes.array) * batch.boxes.valid[:, None]).max(dim=2)
@@ -53,10 +54,10 @@ def vote_loss(votes: Tensor, wanted: Tensor, on_object: Tensor) -> Tensor:
     return weighted_mean((votes - wanted).abs().sum(dim=-1), on_object)
 
 
-def proposal_losses(prediction: Prediction, boxes: PaddedBoxes, size_templates: Tensor) -> dict[str, Tensor]:
+def proposal_losses(prediction: Prediction, boxes: PaddedBoxes, network: VoteNet) -> dict[str, Tensor]:
     distance, nearest = nearest_box(prediction.clusters, boxes)
     positive = distance < NEAR
-    terms = box_terms(prediction, boxes, nearest, size_templates)
+    terms = box_terms(prediction, boxes, nearest, network)
     losses = {name: weighted_mean(term, positive) for name, term in terms.items()}
     # The other direction of the Chamfer distance: every box wants some proposal at its centre.
     to_nearest_proposal = _squared_distances(prediction.center, boxes).amin(dim=1)
@@ -74,17 +75,19 @@ def nearest_box(points: Tensor, boxes: PaddedBoxes) -> tuple[Tensor, Tensor]:
 
 
 def box_terms(
-    prediction: Prediction, boxes: PaddedBoxes, assigned: Tensor, size_templates: Tensor
+    prediction: Prediction, boxes: PaddedBoxes, assigned: Tensor, network: VoteNet
 ) -> dict[str, Tensor]:
     """The (B, K) box and class losses of each proposal, were it a positive of its assigned box."""
     box, label = take(boxes.array, assigned), take(boxes.label, assigned)
-    size_residual = box[..., 3:6] / size_templates[label] - 1
+    template, residual = network.size_templates[label], prediction.size_residual(label)
     terms = {
         "center": _squared_distances(prediction.center, boxes).amin(dim=2),
         "size_bin": _cross_entropy(prediction.size_logits, label),
-        "size_residual": _huber(prediction.size_residual(label), size_residual).mean(dim=-1),
+        "size_residual": _huber(residual, box[..., 3:6] / template - 1).mean(dim=-1),
         "class": _cross_entropy(prediction.class_logits, label),
     }
+    if network.spec.network.overlap_loss:
+        terms["overlap"] = 1 - _parallel_iou(prediction.center, template * (1 + residual), box)
     if (bins := prediction.heading_logits.shape[-1]) > 1:
         heading_bin, heading_residual = encode_heading(box[..., 6], bins)
         terms["heading_bin"] = _cross_entropy(prediction.heading_logits, heading_bin)
@@ -104,6 +107,20 @@ def _likeliest_boxes_and_jittered_copies(network: VoteNet, prediction: Predictio
     moved = center + _JITTER * size / 2 * torch.randn_like(center)
     resized = size * (1 + _JITTER * torch.randn_like(size)).clamp(min=0.05)
     return torch.cat([boxes, torch.cat([moved, resized, yaw], dim=-1)], dim=1)
+
+
+def _parallel_iou(center: Tensor, size: Tensor, box: Tensor) -> Tensor:
+    """The IoU with `box` of a box turned the same way. Unlike the kernel's, it has a gradient."""
+    x, y, z = (center - box[..., :3]).unbind(dim=-1)
+    cos, sin = box[..., 6].cos(), box[..., 6].sin()
+    offset = torch.stack([cos * x + sin * y, cos * y - sin * x, z], dim=-1).abs()
+    size, wanted = size.clamp(min=1e-3), box[..., 3:6]
+    shared = _volume(((size + wanted) / 2 - offset).minimum(size).minimum(wanted).clamp(min=0))
+    return shared / (_volume(size) + _volume(wanted) - shared)
+
+
+def _volume(size: Tensor) -> Tensor:
+    return size[..., 0] * size[..., 1] * size[..., 2]  # the gradient of `prod` makes the host look for zeros
 
 
 def _squared_distances(points: Tensor, boxes: PaddedBoxes) -> Tensor:

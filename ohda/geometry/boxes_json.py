@@ -56,6 +56,13 @@ def box_records(boxes: Boxes) -> list[dict[str, Any]]:
     return records
 
 
+def detection_record(id: str, boxes: Boxes) -> dict[str, Any]:
+    """A scene as `ohda detect` prints it: with its up vector, and each box's corners."""
+    corners = boxes.corners().round(_DECIMALS).tolist()
+    records = [record | {"corners": eight} for record, eight in zip(box_records(boxes), corners, strict=True)]
+    return {"id": id, "up": [0.0, 0.0, 1.0], "boxes": records}
+
+
 def write_boxes(path: Path, scenes: Mapping[str, Boxes]) -> None:
     document = {"scenes": [{"id": id, "boxes": box_records(boxes)} for id, boxes in scenes.items()]}
     write_json(path, document, indent=None)

@@ -51,7 +51,7 @@ def run(network, case, mode):
     boxes = PaddedBoxes(array, case["sem_cls_label"], case["box_label_mask"] > 0)
     seeds = order[:, :1024]
     wanted = prediction.seeds + take(case["vote_label"], seeds)
-    losses = proposal_losses(prediction, boxes, network.size_templates)
+    losses = proposal_losses(prediction, boxes, network)
     return prediction, losses | {
         "vote": vote_loss(prediction.votes, wanted, take(case["vote_label_mask"], seeds))
     }

@@ -11,9 +11,10 @@ ROOT = Path(__file__).resolve().parents[2]
 STAGES = {
     name: stage.get("do", stage) for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
 }
-LAYERS = (
-    "runtime params kernels geometry augmentation datasets shards detector training adaptation evaluation report cli"
-).split()
+LAYERS = [
+    "runtime", "params", "kernels", "geometry", "augmentation", "datasets", "shards",
+    "detector", "training", "adaptation", "evaluation", "report", "cli",
+]  # fmt: skip
 # It imports every section in order to check them all, and decides no result.
 VALIDATION = "ohda/params/load.py"
 

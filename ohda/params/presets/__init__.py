@@ -1,0 +1,47 @@
+"""Named sets of overrides, one YAML file each. A file's first line says what it is for.
+
+demo.yaml holds the shipped value of each key that another preset changes. It is applied before any other,
+so presets never mix, and keys that no preset touches stay as the user set them.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from ohda.params.load import check_params, read_yaml
+from ohda.runtime.errors import OhdaError
+from ohda.runtime.files import replacing
+
+_FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
+
+
+def preset_summaries() -> dict[str, str]:
+    return {
+        name: path.read_text("utf-8").partition("\n")[0].removeprefix("# ") for name, path in _FILES.items()
+    }
+
+
+def apply_preset(name: str, path: Path) -> None:
+    """Rewrite the params file at `path`, keeping its comments."""
+    if name not in _FILES:
+        raise OhdaError(f"There is no preset {name!r}. Choose from: {', '.join(_FILES)}.")
+    yaml = YAML()
+    yaml.width = 4096  # leave long lines whole
+    params = read_yaml(path, yaml)
+    for each in ("demo", name):
+        _override(params, read_yaml(_FILES[each], yaml))
+    with replacing(path) as partial:
+        yaml.dump(params, partial)
+        check_params(read_yaml(partial, YAML(typ="safe")), path)
+
+
+def _override(section: Any, overrides: Mapping[str, Any]) -> None:
+    if not isinstance(section, dict):
+        return  # the check that follows names the broken section
+    for key, value in overrides.items():
+        if isinstance(value, Mapping):
+            _override(section.get(key), value)
+        else:
+            section[key] = value

@@ -1,0 +1,14 @@
+# params.yaml as shipped: a few minutes on two cores.
+source: {rooms: 1000}
+augment: {variants: 2, min_scenes: 1000}
+target:
+  simulated: {train_scans: 240, val_scans: 160}
+model: {points: 6144, centres: [512, 256, 128, 64] # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
+, proposals: 128}
+pretrain: {steps: 2500}
+adapt: {steps: 500}
+pcat:
+  min_steps: 20
+  min_objectness: 0.5
+  clamps: {objectness: [0.7, 0.995], classification: [0.5, 0.99], iou: [0.2, 0.8]}
+  fixed: {objectness: 0.9, classification: 0.9, iou: 0.25}

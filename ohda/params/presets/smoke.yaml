@@ -1,0 +1,14 @@
+# Every stage in about a minute, to try a change or a dataset. Its scores mean nothing.
+source: {rooms: 32}
+augment: {variants: 1, min_scenes: 0}
+target:
+  simulated: {train_scans: 16, val_scans: 8}
+model: {points: 2048, centres: [256, 128, 64, 32], proposals: 64}
+pretrain: {steps: 80}
+adapt: {steps: 12}
+# Low enough that so weak a model still makes pseudo labels.
+pcat:
+  min_steps: 4
+  min_objectness: 0.05
+  clamps: {objectness: [0.05, 0.995], classification: [0.05, 0.99], iou: [0.0, 0.8]}
+  fixed: {objectness: 0.3, classification: 0.2, iou: 0.0}

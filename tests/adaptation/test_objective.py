@@ -1,0 +1,113 @@
+import copy
+from dataclasses import replace
+
+import pytest
+import torch
+
+from ohda.adaptation.batch_norm import reestimate_batch_norm
+from ohda.adaptation.ohda import Ohda, Settings
+from ohda.detector.losses import WEIGHTS
+from ohda.params.adapt import Teacher
+from ohda.shards.feed import Feed
+from ohda.training.loop import train
+
+
+def changed(settings, section, **changes):
+    return replace(settings, **{section: getattr(settings, section).model_copy(update=changes)})
+
+
+@pytest.fixture
+def settings(params):
+    settings = Settings(params.adapt, params.cla, params.hla, params.pcat, params.mpr, seed=0)
+    settings = changed(settings, "pcat", alpha=20, min_steps=1)
+    teacher = Teacher(enabled=True, horizon=0.8)
+    return changed(settings, "adapt", steps=4, source_batch=2, target_batch=3, teacher=teacher)
+
+
+@pytest.fixture
+def make(feed, make_network):
+    # With real statistics, even an untrained network's scores differ from box to box.
+    start = reestimate_batch_norm(make_network(), feed, 6)
+    start.output.weight.data[2:5] = start.output.bias.data[2:5] = 0  # boxes stay on their clusters, and match
+
+    def make(settings, target=feed):
+        torch.manual_seed(0)
+        return Ohda(copy.deepcopy(start), feed, target, settings)
+
+    return make
+
+
+def adapted(objective):
+    train(objective, objective.settings.adapt, "adapt", lambda step, means: None)
+    return torch.nn.utils.parameters_to_vector(objective.result().parameters())
+
+
+def first_step(objective):
+    return {name: value.item() for name, value in objective.train()(*next(objective.batches())).items()}
+
+
+def test_eq_9_adds_the_three_losses(make, settings):
+    curves = first_step(make(changed(changed(settings, "hla", weight=0.5), "cla", weight=3)))
+    supervised = sum(weight * curves.get(f"loss/{name}", 0) for name, weight in WEIGHTS.items())
+    assert curves["loss/hla"] > 0 and curves["loss/cla"] > 0
+    assert curves["loss/total"] == pytest.approx(
+        supervised + 0.5 * curves["loss/hla"] + 3 * curves["loss/cla"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("section", "changes"),
+    [
+        *((part, {"enabled": False}) for part in ("cla", "hla", "pcat", "mpr")),
+        ("adapt", {"teacher": Teacher(enabled=False, horizon=0.8)}),
+        ("adapt", {"keep": "student"}),
+        # These draw the same random numbers as the default, so only their effect can tell them apart.
+        ("cla", {"weight": 5}),
+        ("hla", {"reversal": 0}),
+        ("mpr", {"weight": 0}),
+    ],
+)
+def test_each_switch_changes_the_model(make, settings, section, changes):
+    assert not torch.equal(adapted(make(settings)), adapted(make(changed(settings, section, **changes))))
+
+
+def test_a_higher_percentile_gives_fewer_pseudo_labels(make, settings):
+    counts = [
+        first_step(make(changed(settings, "pcat", alpha=alpha)))["pseudo_labels/all"] for alpha in (10, 50)
+    ]
+    assert counts[0] > counts[1] > 0
+
+
+def test_no_pseudo_label_is_no_fault(make, settings):
+    curves = first_step(make(changed(settings, "pcat", min_objectness=1.0)))
+    assert curves["pseudo_labels/all"] == curves["loss/cla"] == 0 < curves["loss/total"] < 1e3
+
+
+def test_labels_in_the_target_feed_are_never_used(make, settings, shards, scans, params):
+    other_labels = Feed(
+        shards, params.model, torch.device("cpu"), {scan.id: scans[0].boxes for scan in scans}
+    )
+    assert torch.equal(adapted(make(settings)), adapted(make(settings, other_labels)))
+
+
+def test_a_step_is_one_graph_that_never_reads_a_tensor_on_the_host(make, settings):
+    objective, graphs = make(settings).train(), []
+    compiled = torch.compile(
+        objective, fullgraph=True, backend=lambda graph, _: graphs.append(graph) or graph
+    )
+    for step, batches in zip((1, 2, 3), objective.batches(), strict=False):
+        compiled(*batches)["loss/total"].backward()
+        objective.after_step(step)
+    assert len(graphs) == 1
+    assert not {"item", "tolist", "nonzero"} & {node.target for node in graphs[0].graph.nodes}
+
+
+def test_batch_norm_measures_the_target_and_learns_nothing(make_network, feed):
+    network, seen = make_network(), []
+    before = copy.deepcopy(network.state_dict())
+    first = network.backbone.down[0].net.first
+    first.linear.register_forward_hook(lambda module, given, output: seen.append(output.flatten(0, -2)))
+    reestimate_batch_norm(network, feed, 4)  # a batch of four, then one of two
+    torch.testing.assert_close(first.norm.running_mean, torch.cat(seen).mean(dim=0), rtol=1e-3, atol=1e-4)
+    moved = {name for name, value in network.state_dict().items() if not torch.equal(value, before[name])}
+    assert moved == {name for name in before if "running_" in name}

@@ -1,0 +1,184 @@
+"""The whole pipeline under `smoke`, with real DVC and Git, in a copy of the project."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if not name.startswith(("OHDA_", "DVC_"))
+} | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "OHDA_DEVICE": "cpu",
+    **{f"GIT_{role}_NAME": "test" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
+}
+ADAPTED = "data/models/adapted/model.safetensors"
+AFTER_PRETRAINING = ["adapt", "evaluate@adapted", "report"]
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def run(self, command, status=0, **environment):
+        done = subprocess.run(
+            command,
+            shell=True,
+            cwd=self.folder,
+            env=ENVIRONMENT | environment,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert bool(done.returncode) == bool(status), done.stdout
+        return done.stdout
+
+    def stages_run_by(self, command):
+        return re.findall(r"Running stage '(.+)':", self.run(command))
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def result(self, name):
+        return json.loads(self.read(f"data/results/{name}.json"))
+
+    def edit(self, name, old, new):
+        text = self.read(name).decode()
+        assert old in text
+        (self.folder / name).write_bytes(text.replace(old, new).encode())
+
+
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory, smoke_file):
+    project = Project(tmp_path_factory.mktemp("baseline"))
+    for folder in ("ohda", "stages", "data/manifests"):
+        shutil.copytree(ROOT / folder, project.folder / folder)
+    (project.folder / ".dvc").mkdir()
+    for file in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / file, project.folder / file)
+    shutil.copy(smoke_file, project.folder)
+    project.run("git init -q && git add -A && git commit -qm start")
+    project.run("dvc repro")
+    project.untracked = project.run("git status --porcelain").splitlines()
+    project.run("git add -A && git commit -qm baseline")
+    return project
+
+
+@pytest.fixture
+def project(baseline, tmp_path):
+    return Project(shutil.copytree(baseline.folder, tmp_path / "a project"))
+
+
+@pytest.fixture
+def scannet(tmp_path, scans):
+    """Two scans of ScanNet's training split in VoteNet's layout, with every box called a chair."""
+    folder = tmp_path / "scannet"
+    folder.mkdir()
+    for id, scan in zip(("scene0000_00", "scene0001_00"), scans, strict=False):
+        np.save(folder / f"{id}_vert.npy", np.hstack([scan.points, np.zeros_like(scan.points)]))
+        np.save(folder / f"{id}_bbox.npy", np.column_stack([scan.boxes.array[:, :6], [5] * len(scan.boxes)]))
+        for labels in ("sem", "ins"):
+            np.save(folder / f"{id}_{labels}_label.npy", np.zeros(len(scan.points), np.uint32))
+    return folder
+
+
+def test_a_run_leaves_metrics_curves_and_nothing_to_do(baseline):
+    metrics = baseline.result("metrics")
+    assert list(metrics) == ["source_only", "adapted"]
+    for half in metrics.values():
+        assert half["map25"] == pytest.approx(
+            np.mean([row["ap25"] for row in half["classes"].values()]), abs=0.01
+        )
+    assert baseline.untracked == ["?? data/results/", "?? dvc.lock"]
+    assert baseline.stages_run_by("dvc repro") == []
+    assert f"mAP25 {metrics['adapted']['map25']:.1f}" in baseline.run("python -m ohda.report.summary")
+    charts = baseline.run("dvc plots show --json")
+    for chart in ("pretrain_loss", "adapt_loss", "thresholds_iou", "pseudo_labels", "discriminator"):
+        assert f"{chart}.csv" in charts
+
+
+def test_a_sweep_reruns_only_what_follows_and_shows_in_the_metrics(project, baseline):
+    assert project.stages_run_by("dvc exp run -S pcat.alpha=80") == AFTER_PRETRAINING
+    assert project.read(ADAPTED) != baseline.read(ADAPTED)
+    change = json.loads(project.run("dvc metrics diff --json"))["data/results/details.json"][
+        "pseudo_labels_per_scan"
+    ]
+    assert 0 < change["new"] < change["old"]
+
+
+def test_an_edit_to_the_adaptation_spares_pretraining_and_the_same_seed_gives_the_same_model(
+    project, baseline
+):
+    project.edit("ohda/adaptation/hla.py", "import torch\n", "import torch  # an edit\n")
+    assert project.stages_run_by("dvc repro") == ["adapt"]
+    assert project.read(ADAPTED) == baseline.read(ADAPTED)
+
+
+@pytest.mark.parametrize(("method", "has_labels"), [("batch_norm", False), ("oracle", True)])
+def test_the_baselines_run_and_only_the_oracle_gets_labels(project, baseline, method, has_labels):
+    assert project.stages_run_by(f"dvc exp run -S adapt.method={method}") == [
+        "select_labels",
+        *AFTER_PRETRAINING,
+    ]
+    assert project.read(ADAPTED) not in (
+        baseline.read(ADAPTED),
+        project.read(ADAPTED.replace("adapted", "source_only")),
+    )
+    assert bool(json.loads(project.read("data/selected_labels.json"))["scenes"]) == has_labels
+
+
+def test_shards_do_not_depend_on_the_number_of_workers(project):
+    project.run(
+        "for s in prepare_target sample_source augment; do python -m stages.$s; done", OHDA_WORKERS="1"
+    )
+    assert project.run("dvc status --json").strip() == "{}"
+
+
+def test_a_registered_target(project, scannet):
+    project.run(f"python -m ohda data add scannet {scannet}")
+    assert "pretrain" not in project.stages_run_by("dvc exp run -S target.dataset=scannet -S target.val=all")
+    assert list(project.result("metrics")["adapted"]["classes"]) == ["chair"]
+    assert project.result("details")["transductive"]
+
+
+def assert_one_error_and_nothing_lost(project, command, complaint):
+    output = project.run(command, status=1)
+    (error,) = re.findall(r"^error: .*", output, re.MULTILINE)
+    assert complaint in error and "Traceback" not in output
+    assert "Running stage 'pretrain'" not in output
+    project.run("git checkout -q HEAD -- . && dvc checkout --force")
+    assert project.run("dvc status --json").strip() == "{}"
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        ("-S pcat.alpha=180", "pcat.alpha is 180"),
+        ("-S +pcat.alpah=80", "Did you mean pcat.alpha?"),
+        ("-S +sede=1", "Did you mean seed?"),
+        ("-S source.dataset=front3d", "ohda data add front3d"),
+        ("-S target.dataset=scannet -S seed=1", "ohda data add scannet"),
+    ],
+)
+def test_bad_params(project, settings, complaint):
+    assert_one_error_and_nothing_lost(project, f"dvc exp run {settings}", complaint)
+
+
+def test_a_target_with_no_validation_scan(project, scannet):
+    project.run(f"python -m ohda data add scannet {scannet}")
+    assert_one_error_and_nothing_lost(project, "dvc exp run -S target.dataset=scannet", "no validation scan")
+
+
+def test_a_scan_cut_short_after_it_was_registered(project, scannet):
+    project.run(f"python -m ohda data add scannet {scannet}")
+    os.truncate(scannet / "scene0001_00_vert.npy", 5000)
+    command = "dvc exp run -S target.dataset=scannet -S target.val=all"
+    assert_one_error_and_nothing_lost(project, command, "scene0001_00_vert.npy")
