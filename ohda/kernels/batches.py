@@ -3,7 +3,8 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
@@ -33,21 +34,28 @@ def run_scenes(
     one_scene: Callable[..., None], all_scenes: Callable[..., None], *batches: np.ndarray, extra: tuple = ()
 ) -> None:
     """Call the parallel kernel `all_scenes`, or spare its compilation where one core would do the work."""
-    torch = sys.modules.get("torch")
-    allowed = torch.get_num_threads() if torch else _openmp_threads()
-    threads = min(allowed, numba.config.NUMBA_NUM_THREADS)
-    if threads == 1 or len(batches[0]) <= 1:
+    if min(_allowed_threads(), len(batches[0])) <= 1:
         for scene in zip(*batches, strict=True):
             one_scene(*scene, *extra)
-        return
+    else:
+        with thread_pool():
+            all_scenes(*batches, *extra)
+
+
+@contextmanager
+def thread_pool() -> Iterator[None]:
+    """Around a parallel kernel, which then uses as many threads as torch does."""
+    allowed, torch = _allowed_threads(), sys.modules.get("torch")
     with _pool:
         # numba and torch share one OpenMP pool, which keeps its threads as long as its size is unchanged.
-        numba.set_num_threads(threads)
+        numba.set_num_threads(min(allowed, numba.config.NUMBA_NUM_THREADS))
         if torch and torch.get_num_threads() != allowed:  # numba resets the size when it starts
             torch.set_num_threads(allowed)
-        all_scenes(*batches, *extra)
+        yield
 
 
-def _openmp_threads() -> int:
+def _allowed_threads() -> int:
+    if torch := sys.modules.get("torch"):
+        return torch.get_num_threads()
     chosen = os.environ.get("OMP_NUM_THREADS", "")
     return max(int(chosen), 1) if chosen.isdecimal() else numba.config.NUMBA_NUM_THREADS

@@ -1,7 +1,7 @@
-"""The passes over memory that BatchNorm, ReLU and max-pooling need on the CPU, and no others.
+"""BatchNorm, ReLU and max-pooling on the CPU, in as few passes over memory as they allow.
 
-Their plain twin is torch's own layers, in `NormRelu`. Arrays are float32 and contiguous: R rows,
-or G groups of K rows, of C channels. Sums are in float64 and do not depend on the number of threads.
+The plain twin is torch's own layers, in `NormRelu`. Values are contiguous float32, in G groups of K rows of
+C channels; K = 1 means no pooling. Sums are in float64 and do not depend on the number of threads.
 """
 
 import math
@@ -9,85 +9,128 @@ import math
 import numba
 import numpy as np
 
-from ohda.kernels.batches import run_scenes
-
 _PARTS = 32  # at most; threads share them out
 _ROWS_SIDE_BY_SIDE = 8  # a row of 16 channels is too short a loop for vector instructions
 
+# The rows of `state`, which has a column per channel. A value is normalised to value * SCALE + SHIFT, and
+# value * SLOPE + OFFSET is the gradient that it gets from its share in the mean and the variance.
+_SCALE, _SHIFT, _SLOPE, _OFFSET, _MEAN, _PRECISION = range(6)
 
-def moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and biased variance of each channel of (R, C) values."""
-    parts = _parts(values)
+_inner = numba.extending.register_jitable
+_parallel = numba.njit(cache=True, parallel={"numpy": False, "setitem": False, "reduction": False})
+
+
+@_parallel
+def forward(
+    groups: np.ndarray,
+    weight: np.ndarray,
+    bias: np.ndarray,
+    running_mean: np.ndarray,
+    running_variance: np.ndarray,
+    momentum: float,
+    epsilon: float,
+    training: bool,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The (G, C) result, and for `backward` the pooled values and the state. Updates the running statistics."""
+    count, size, channels = groups.shape
+    rows, parts = count * size, _parts(groups, channels)
     sums = np.zeros((len(parts), 2, parts.shape[2]))
-    run_scenes(_add_moments, _add_moments_parallel, parts, sums)
-    mean, square = _by_channel(sums, values) / len(values)
-    return mean, np.maximum(square - mean**2, 0)
+    if training:
+        for part in numba.prange(len(parts)):
+            _add_moments(parts[part], sums[part])
+    totals, state = _by_channel(sums, channels), np.zeros((6, channels))
+    for c in range(channels):
+        mean, variance = np.float64(running_mean[c]), np.float64(running_variance[c])
+        if training:
+            mean = totals[0, c] / rows
+            variance = max(totals[1, c] / rows - mean * mean, 0.0)
+            running_mean[c] += momentum * (mean - running_mean[c])
+            running_variance[c] += momentum * (variance * rows / max(rows - 1, 1) - running_variance[c])
+        state[_MEAN, c], state[_PRECISION, c] = mean, 1 / math.sqrt(variance + epsilon)
+        state[_SCALE, c] = weight[c] * state[_PRECISION, c]
+        state[_SHIFT, c] = bias[c] - mean * state[_SCALE, c]
+
+    # Scaling and ReLU keep or reverse the order of values, so pooling can come first.
+    pooled = groups.reshape(-1, channels) if size == 1 else np.empty((count, channels), np.float32)
+    if size > 1:
+        split = math.gcd(count, _PARTS)
+        sources, targets = groups.reshape(split, -1, size, channels), pooled.reshape(split, -1, channels)
+        scale = _tiled(state, channels)[_SCALE]
+        for part in numba.prange(split):
+            _pool(sources[part], targets[part], scale)
+    result = np.empty((count, channels), np.float32)
+    inputs, outputs = _parts(pooled, channels), _parts(result, channels)
+    coefficients = _tiled(state, inputs.shape[2])
+    for part in numba.prange(len(inputs)):
+        _affine_relu(inputs[part], outputs[part], coefficients)
+    return result, pooled, state
 
 
-def affine_relu(values: np.ndarray, scale: np.ndarray, shift: np.ndarray) -> np.ndarray:
-    parts, result = _parts(values), np.empty_like(values)
-    run_scenes(_affine_relu, _affine_relu_parallel, parts, _parts(result), extra=_tiled(parts, scale, shift))
-    return result
+@_parallel
+def backward(
+    groups: np.ndarray, pooled: np.ndarray, state: np.ndarray, gradient: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The gradients of the values, the weight and the bias, in training, from the result's (G, C) gradient."""
+    count, size, channels = groups.shape
+    inputs, incoming = _parts(pooled, channels), _parts(gradient, channels)
+    sums, coefficients = np.zeros((len(inputs), 2, inputs.shape[2])), _tiled(state, inputs.shape[2])
+    for part in numba.prange(len(inputs)):
+        _add_gradients(inputs[part], incoming[part], sums[part], coefficients)
+    totals = _by_channel(sums, channels)
+    for_weight, for_bias = np.empty(channels, np.float32), np.empty(channels, np.float32)
+    for c in range(channels):
+        share, mean, precision = state[_SCALE, c] / (count * size), state[_MEAN, c], state[_PRECISION, c]
+        for_bias[c], for_weight[c] = totals[0, c], (totals[1, c] - mean * totals[0, c]) * precision
+        state[_SLOPE, c] = -share * precision * for_weight[c]
+        state[_OFFSET, c] = -share * for_bias[c] - state[_SLOPE, c] * mean
+
+    result = np.empty((count, size, channels), np.float32)
+    if size == 1:
+        outputs, coefficients = _parts(result, channels), _tiled(state, inputs.shape[2])
+        for part in numba.prange(len(inputs)):
+            _input_gradient(inputs[part], incoming[part], outputs[part], coefficients)
+    else:
+        split, coefficients = math.gcd(count, _PARTS), _tiled(state, channels)
+        sources, targets = (
+            groups.reshape(split, -1, size, channels),
+            result.reshape(split, -1, size, channels),
+        )
+        picks, arriving = pooled.reshape(split, -1, channels), gradient.reshape(split, -1, channels)
+        for part in numba.prange(split):
+            _pooled_gradient(sources[part], picks[part], arriving[part], targets[part], coefficients)
+    return result, for_weight, for_bias
 
 
-def gradient_sums(
-    values: np.ndarray, gradient: np.ndarray, scale: np.ndarray, shift: np.ndarray
-) -> np.ndarray:
-    """(2, C): the sums of g and of g * values, g being the gradient that `affine_relu` lets through."""
-    parts = _parts(values)
-    sums = np.zeros((len(parts), 2, parts.shape[2]))
-    extra = _tiled(parts, scale, shift)
-    run_scenes(_add_gradients, _add_gradients_parallel, parts, _parts(gradient), sums, extra=extra)
-    return _by_channel(sums, values)
+@_inner
+def _parts(values: np.ndarray, channels: int) -> np.ndarray:
+    """(parts, rows, W), where a row holds W / C of the original ones."""
+    width = channels * math.gcd(values.size // channels, _ROWS_SIDE_BY_SIDE)
+    return values.reshape(math.gcd(values.size // width, _PARTS), -1, width)
 
 
-def input_gradient(values: np.ndarray, gradient: np.ndarray, *coefficients: np.ndarray) -> np.ndarray:
-    """scale * g + slope * values + offset, for the coefficients (scale, shift, slope, offset)."""
-    parts, result = _parts(values), np.empty_like(values)
-    extra = _tiled(parts, *coefficients)
-    run_scenes(
-        _input_gradient, _input_gradient_parallel, parts, _parts(gradient), _parts(result), extra=extra
-    )
-    return result
+@_inner
+def _tiled(state: np.ndarray, width: int) -> np.ndarray:
+    tiled, channels = np.empty((4, width), np.float32), state.shape[1]
+    for row in range(4):
+        for start in range(0, width, channels):
+            for c in range(channels):
+                tiled[row, start + c] = state[row, c]
+    return tiled
 
 
-def extremes(groups: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """(G, C): the values of (G, K, C) that are largest once scaled, so that pooling can come first."""
-    result = np.empty_like(groups[:, 0])
-    sign = np.where(scale < 0, np.float32(-1), np.float32(1))
-    run_scenes(_extremes, _extremes_parallel, _split(groups), _split(result), extra=(sign,))
-    return result
+@_inner
+def _by_channel(sums: np.ndarray, channels: int) -> np.ndarray:
+    totals = np.zeros((2, channels))
+    for part in range(len(sums)):
+        for start in range(0, sums.shape[2], channels):
+            first, second = sums[part, 0, start:], sums[part, 1, start:]
+            for c in range(channels):
+                totals[0, c] += first[c]
+                totals[1, c] += second[c]
+    return totals
 
 
-def pooled_input_gradient(
-    groups: np.ndarray, pooled: np.ndarray, gradient: np.ndarray, *coefficients: np.ndarray
-) -> np.ndarray:
-    """`input_gradient` for (G, K, C) values, where g reaches only the first that `extremes` pooled."""
-    result = np.empty_like(groups)
-    batches = map(_split, (groups, pooled, gradient, result))
-    run_scenes(
-        _pooled_gradient, _pooled_gradient_parallel, *batches, extra=(np.array(coefficients, np.float32),)
-    )
-    return result
-
-
-def _split(array: np.ndarray) -> np.ndarray:
-    return array.reshape(math.gcd(len(array), _PARTS), -1, *array.shape[1:])
-
-
-def _parts(rows: np.ndarray) -> np.ndarray:
-    return _split(rows.reshape(len(rows) // math.gcd(len(rows), _ROWS_SIDE_BY_SIDE), -1))
-
-
-def _tiled(parts: np.ndarray, *coefficients: np.ndarray) -> tuple[np.ndarray]:
-    return (np.tile(np.array(coefficients, np.float32), parts.shape[2] // len(coefficients[0])),)
-
-
-def _by_channel(sums: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return sums.sum(axis=0).reshape(2, -1, values.shape[1]).sum(axis=1)
-
-
-@numba.njit(cache=True)
+@_inner
 def _add_moments(values: np.ndarray, sums: np.ndarray) -> None:
     for row in range(len(values)):
         for c in range(values.shape[1]):
@@ -96,27 +139,27 @@ def _add_moments(values: np.ndarray, sums: np.ndarray) -> None:
             sums[1, c] += value * value
 
 
-@numba.njit(cache=True)
+@_inner
 def _affine_relu(values: np.ndarray, result: np.ndarray, coefficients: np.ndarray) -> None:
-    scale, shift = coefficients[0], coefficients[1]
+    scale, shift = coefficients[_SCALE], coefficients[_SHIFT]
     for row in range(len(values)):
         for c in range(values.shape[1]):
             value = values[row, c] * scale[c] + shift[c]
             result[row, c] = np.float32(0) if value < 0 else value  # NaN stays NaN, so divergence shows
 
 
-@numba.extending.register_jitable
+@_inner
 def _through_relu(
     gradient: np.float32, value: np.float32, scale: np.float32, shift: np.float32
 ) -> np.float32:
     return gradient if value * scale + shift > 0 else np.float32(0)
 
 
-@numba.njit(cache=True)
+@_inner
 def _add_gradients(
     values: np.ndarray, gradient: np.ndarray, sums: np.ndarray, coefficients: np.ndarray
 ) -> None:
-    scale, shift = coefficients[0], coefficients[1]
+    scale, shift = coefficients[_SCALE], coefficients[_SHIFT]
     for row in range(len(values)):
         for c in range(values.shape[1]):
             passed = np.float64(_through_relu(gradient[row, c], values[row, c], scale[c], shift[c]))
@@ -124,33 +167,35 @@ def _add_gradients(
             sums[1, c] += passed * values[row, c]
 
 
-@numba.njit(cache=True)
+@_inner
 def _input_gradient(
     values: np.ndarray, gradient: np.ndarray, result: np.ndarray, coefficients: np.ndarray
 ) -> None:
-    scale, shift, slope, offset = coefficients[0], coefficients[1], coefficients[2], coefficients[3]
+    scale, shift = coefficients[_SCALE], coefficients[_SHIFT]
+    slope, offset = coefficients[_SLOPE], coefficients[_OFFSET]
     for row in range(len(values)):
         for c in range(values.shape[1]):
             passed = _through_relu(gradient[row, c], values[row, c], scale[c], shift[c])
             result[row, c] = scale[c] * passed + slope[c] * values[row, c] + offset[c]
 
 
-@numba.njit(cache=True)
-def _extremes(groups: np.ndarray, result: np.ndarray, sign: np.ndarray) -> None:
+@_inner
+def _pool(groups: np.ndarray, result: np.ndarray, scale: np.ndarray) -> None:
     for group in range(len(groups)):
-        for c in range(len(sign)):
+        for c in range(len(scale)):
             result[group, c] = groups[group, 0, c]
         for k in range(1, groups.shape[1]):
-            for c in range(len(sign)):
+            for c in range(len(scale)):
                 value, best = groups[group, k, c], result[group, c]
-                result[group, c] = value if value * sign[c] > best * sign[c] else best
+                result[group, c] = value if (value - best) * scale[c] > 0 else best
 
 
-@numba.njit(cache=True)
+@_inner
 def _pooled_gradient(
     groups: np.ndarray, pooled: np.ndarray, gradient: np.ndarray, result: np.ndarray, coefficients: np.ndarray
 ) -> None:
-    scale, shift, slope, offset = coefficients[0], coefficients[1], coefficients[2], coefficients[3]
+    scale, shift = coefficients[_SCALE], coefficients[_SHIFT]
+    slope, offset = coefficients[_SLOPE], coefficients[_OFFSET]
     unclaimed = np.empty(len(scale), np.float32)
     for group in range(len(groups)):
         for c in range(len(scale)):
@@ -161,45 +206,3 @@ def _pooled_gradient(
                 claimed = waiting if value == pooled[group, c] else np.float32(0)
                 unclaimed[c] = waiting - claimed
                 result[group, k, c] = claimed + slope[c] * value + offset[c]
-
-
-@numba.njit(cache=True, parallel=True)
-def _add_moments_parallel(values: np.ndarray, sums: np.ndarray) -> None:
-    for part in numba.prange(len(values)):
-        _add_moments(values[part], sums[part])
-
-
-@numba.njit(cache=True, parallel=True)
-def _affine_relu_parallel(values: np.ndarray, result: np.ndarray, coefficients: np.ndarray) -> None:
-    for part in numba.prange(len(values)):
-        _affine_relu(values[part], result[part], coefficients)
-
-
-@numba.njit(cache=True, parallel=True)
-def _add_gradients_parallel(
-    values: np.ndarray, gradient: np.ndarray, sums: np.ndarray, coefficients: np.ndarray
-) -> None:
-    for part in numba.prange(len(values)):
-        _add_gradients(values[part], gradient[part], sums[part], coefficients)
-
-
-@numba.njit(cache=True, parallel=True)
-def _input_gradient_parallel(
-    values: np.ndarray, gradient: np.ndarray, result: np.ndarray, coefficients: np.ndarray
-) -> None:
-    for part in numba.prange(len(values)):
-        _input_gradient(values[part], gradient[part], result[part], coefficients)
-
-
-@numba.njit(cache=True, parallel=True)
-def _extremes_parallel(groups: np.ndarray, result: np.ndarray, sign: np.ndarray) -> None:
-    for part in numba.prange(len(groups)):
-        _extremes(groups[part], result[part], sign)
-
-
-@numba.njit(cache=True, parallel=True)
-def _pooled_gradient_parallel(
-    groups: np.ndarray, pooled: np.ndarray, gradient: np.ndarray, result: np.ndarray, coefficients: np.ndarray
-) -> None:
-    for part in numba.prange(len(groups)):
-        _pooled_gradient(groups[part], pooled[part], gradient[part], result[part], coefficients)
