@@ -69,7 +69,7 @@ target:
     orders: 8
   simulated:
     train_scans: 240
-    val_scans: 160
+    val_scans: 400
     density: 400
     min_points: 40
     scanner:                # the keys mean what they do under `vss`
@@ -85,11 +85,11 @@ target:
 
 model:
   points: 6144              # per scene. VoteNet: 40000
-  centres: [512, 256, 128, 64]  # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
-  radii: [0.25, 0.5, 1.0, 1.6]  # VoteNet: [0.2, 0.4, 0.8, 1.2]
-  neighbours: [16, 8, 8, 8]     # VoteNet: [64, 32, 16, 16]
-  widths: [16, 32, 48, 48]      # each level puts out twice its width. VoteNet: [64, 128, 128, 128]
-  seed_width: 96            # VoteNet: 256
+  centres: [512, 256, 64, 16]   # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
+  radii: [0.2, 0.5, 1.0, 2.0]   # VoteNet: [0.2, 0.4, 0.8, 1.2]
+  neighbours: [8, 12, 16, 16]   # VoteNet: [64, 32, 16, 16]
+  widths: [16, 32, 64, 64]      # each level puts out twice its width. VoteNet: [64, 128, 128, 128]
+  seed_width: 64            # VoteNet: 256
   proposals: 128            # VoteNet: 256
   vote_neighbours: 8        # VoteNet: 16
   head_width: 64            # VoteNet: 128
@@ -102,9 +102,9 @@ model:
 pretrain:
   steps: 2500
   batch: 8
-  learning_rate: 0.008      # AdamW's peak, between a linear warm-up and a cosine decay
+  learning_rate: 0.005      # AdamW's peak, between a linear warm-up and a cosine decay
   warmup: 0.03              # share of the steps
-  weight_decay: 0.01
+  weight_decay: 0.1
   clip: 10                  # of the gradient's norm
   view:                     # drawn anew for each scene in each step
     flip_x: true

@@ -3,7 +3,7 @@ source: {rooms: 32}
 augment: {variants: 1, min_scenes: 0}
 target:
   simulated: {train_scans: 16, val_scans: 8}
-model: {points: 2048, centres: [256, 128, 64, 32], proposals: 64}
+model: {points: 2048, centres: [256, 128, 32, 16], proposals: 64}
 pretrain: {steps: 80}
 adapt: {steps: 12}
 # Low enough that so weak a model still makes pseudo labels.
