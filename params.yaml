@@ -91,8 +91,8 @@ model:
   widths: [16, 32, 64, 64]      # each level puts out twice its width. VoteNet: [64, 128, 128, 128]
   seed_width: 64            # VoteNet: 256
   proposals: 128            # VoteNet: 256
-  vote_neighbours: 8        # VoteNet: 16
-  head_width: 64            # VoteNet: 128
+  vote_neighbours: 6        # VoteNet: 16
+  head_width: 96            # VoteNet: 128
   heading_bins: 12          # for oriented boxes
   overlap_loss: true        # also train boxes on their IoU, which short runs need. VoteNet: false
   iou_grid: 3               # nodes along each side of a box; 0 for no IoU head. 3DIoUMatch: 4
@@ -100,11 +100,11 @@ model:
   iou_boxes: 16             # the IoU head trains on this many of the likeliest proposals. 3DIoUMatch: all
 
 pretrain:
-  steps: 2500
-  batch: 8
-  learning_rate: 0.005      # AdamW's peak, between a linear warm-up and a cosine decay
+  steps: 1800
+  batch: 12
+  learning_rate: 0.007      # AdamW's peak, between a linear warm-up and a cosine decay
   warmup: 0.03              # share of the steps
-  weight_decay: 0.1
+  weight_decay: 0.2
   clip: 10                  # of the gradient's norm
   view:                     # drawn anew for each scene in each step
     flip_x: true
@@ -115,12 +115,12 @@ pretrain:
 
 adapt:
   method: ohda              # ohda | batch_norm | oracle
-  steps: 500
-  source_batch: 4
-  target_batch: 8
-  learning_rate: 0.001
+  steps: 600
+  source_batch: 8
+  target_batch: 4
+  learning_rate: 0.002
   warmup: 0.05
-  weight_decay: 0.01
+  weight_decay: 0.1
   clip: 10
   view:                     # the student's; the teacher sees scans as they are
     flip_x: true
@@ -136,7 +136,7 @@ adapt:
 # Class-level alignment: box and class losses on pseudo labels.
 cla:
   enabled: true
-  weight: 1
+  weight: 0.3
 
 # Holistic-level alignment: a domain discriminator on the proposals.
 hla:
@@ -148,7 +148,7 @@ hla:
 # Progressive class-aware thresholding: which of the teacher's boxes become pseudo labels.
 pcat:
   enabled: true             # false: use `fixed`
-  alpha: 70                 # each threshold is this percentile of its class's scores
+  alpha: 60                 # each threshold is this percentile of its class's scores
   beta: 0.9                 # the share of a threshold kept from one epoch to the next
   min_steps: 20             # in an epoch, on a small target
   min_objectness: 0.5       # boxes below it count for nothing

@@ -4,7 +4,7 @@ augment: {variants: 1, min_scenes: 0}
 target:
   simulated: {train_scans: 16, val_scans: 8}
 model: {points: 2048, centres: [256, 128, 32, 16], proposals: 64}
-pretrain: {steps: 80}
+pretrain: {steps: 80, batch: 4}
 adapt: {steps: 12}
 # Low enough that so weak a model still makes pseudo labels.
 pcat:
