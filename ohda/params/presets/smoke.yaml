@@ -10,5 +10,5 @@ adapt: {steps: 12}
 pcat:
   min_steps: 4
   min_objectness: 0.05
-  clamps: {objectness: [0.05, 0.995], classification: [0.05, 0.99], iou: [0.0, 0.8]}
+  clamps: {objectness: [0.05, 0.995], classification: [0.0, 0.1], iou: [0.0, 0.05]}
   fixed: {objectness: 0.3, classification: 0.2, iou: 0.0}
