@@ -14,6 +14,7 @@ from ohda.params.section import BoxConvention
 from ohda.params.stored import Stored
 from ohda.params.vss import Vss
 from ohda.runtime.parallel import parallel_map
+from ohda.runtime.progress import say
 from ohda.runtime.seeds import random_stream
 from ohda.shards.parquet import Shard, open_shards
 from ohda.shards.sampling import write_sampled_shard
@@ -33,11 +34,9 @@ def main(oaa: Oaa, vss: Vss, augment: Augment, boxes: BoxConvention, data_seed: 
     ]
     jobs += [(shard, range(1)) for shard in val]
     with fresh(AUGMENTED):
-        list(
-            parallel_map(
-                Augmenter(oaa, vss, augment.stored, boxes, data_seed, frequency), jobs, "augment", "shards"
-            )
-        )
+        augmenter = Augmenter(oaa, vss, augment.stored, boxes, data_seed, frequency)
+        if empty := sum(parallel_map(augmenter, jobs, "augment", "shards")):
+            say(f"augment: skipped virtual scans that saw nothing: {empty:,}. Raise vss.views or vss.reach.")
 
 
 @dataclass
@@ -53,15 +52,18 @@ class Augmenter:
     def bank(self) -> ObjectBank:
         return ObjectBank(list(Shard(BANK).scenes()), self.frequency)
 
-    def __call__(self, job: tuple[Shard, range]) -> None:
+    def __call__(self, job: tuple[Shard, range]) -> int:
+        """Writes a shard per variant. Returns how many scans were left out for having no point."""
         shard, variants = job
-        rooms = list(shard.scenes())
+        rooms, empty = list(shard.scenes()), 0
         for variant in variants:
             path = AUGMENTED / shard.path.relative_to(SOURCE).with_stem(f"{shard.path.stem}-{variant:03d}")
-            scenes = (self._variant(room, variant) for room in rooms)
+            scenes = [scene for room in rooms if len((scene := self._variant(room, variant)).points)]
+            empty += len(rooms) - len(scenes)
             write_sampled_shard(
                 path, scenes, replace(shard.labelling, boxes=self.boxes), self.stored, self.data_seed
             )
+        return empty
 
     def _variant(self, room: Scene, variant: int) -> Scene:
         rng = random_stream(self.data_seed, "augment", room.id, variant)

@@ -8,9 +8,11 @@ from ohda.augmentation.vss import scan
 from ohda.datasets.dataset import Reading, Split
 from ohda.datasets.generator.rooms import generate_room
 from ohda.datasets.generator.style import SIMULATED_TARGET, SOURCE
+from ohda.geometry.room_scan import MIN_POINTS
 from ohda.params.section import BoxConvention
 from ohda.params.source import Source
 from ohda.params.target import Simulated
+from ohda.runtime.errors import OhdaError
 from ohda.runtime.seeds import random_stream
 
 
@@ -46,6 +48,11 @@ class SimulatedScans:
         rng = random_stream(self.data_seed, item)
         room = generate_room(item, SIMULATED_TARGET, self.settings.density, rng).with_classes(self.classes)
         scanned = scan(room, self.settings.scanner, rng)
+        if len(scanned.points) < MIN_POINTS:
+            raise OhdaError(
+                f"params.yaml: the simulated scan {item} has only {len(scanned.points)} points. Raise"
+                " target.simulated.density, or the views or reach of target.simulated.scanner."
+            )
         return Reading([label_scan(scanned, self.convention, self.settings.min_points)])
 
 

@@ -42,7 +42,7 @@ class Detector:
         With `all`, every proposal that survives NMS comes once per class, however low its score:
         the list that AP is computed on.
         """
-        room = check_room_scan(np.asarray(points, np.float64))
+        room = check_room_scan(points)
         origin = np.median(room, axis=0)  # far from the origin, fp32 would lose centimetres
         shape, device = self.network.spec.network, self.network.device
         scene, orders = sample_scene(

@@ -15,7 +15,7 @@ class IouHead(nn.Module):
 
     def __init__(self, shape: Model, classes: int) -> None:
         super().__init__()
-        ticks = torch.linspace(-0.5, 0.5, shape.iou_grid)
+        ticks = torch.linspace(-0.5, 0.5, shape.iou_grid) if shape.iou_grid > 1 else torch.zeros(1)
         self.register_buffer("grid", torch.cartesian_prod(ticks, ticks, ticks), persistent=False)
         self.net = PointNet(shape.seed_width, [shape.iou_width] * 3)
         self.hidden = mlp(*[shape.iou_width] * 3)

@@ -82,7 +82,10 @@ def _garbage_collection_paused() -> Iterator[None]:
 
 @_garbage_collection_paused()
 def read_boxes(path: Path) -> dict[str, Boxes]:
-    content = path.read_bytes()
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise OhdaError(f"{path}: {error.strerror}. Name a boxes JSON file.") from error
     if not content.strip():
         raise OhdaError(f"{path} is empty. Write or copy it again.")
     try:

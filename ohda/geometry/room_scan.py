@@ -1,6 +1,7 @@
 """Refusing scans on which the detector would give a quiet wrong answer."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ohda.runtime.errors import OhdaError
 
@@ -10,8 +11,14 @@ _MIN_SPAN = 0.5  # m
 _SPAN_SAMPLE = 100_000
 
 
-def check_room_scan(points: np.ndarray) -> np.ndarray:
+def check_room_scan(given: ArrayLike) -> np.ndarray:
     """The (N, 3) points of one room in metres, less those that are not finite or lie far outside it."""
+    try:
+        points = np.asarray(given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise OhdaError(
+            "the points are not an array of numbers. For a file, pass ohda.read_scan(path)."
+        ) from error
     if points.ndim != 2 or points.shape[1] != 3:
         raise OhdaError(f"the points have shape {points.shape}. Pass an (N, 3) array of x, y and z.")
     points = points[np.isfinite(points).all(axis=1)]

@@ -31,7 +31,7 @@ def forward(
     epsilon: float,
     training: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The (G, C) result, and for `backward` the pooled values and the state. Updates the running statistics."""
+    """The (G, C) result, then the pooled values and state for `backward`. Updates the running statistics."""
     count, size, channels = groups.shape
     rows, parts = count * size, _parts(groups, channels)
     sums = np.zeros((len(parts), 2, parts.shape[2]))
@@ -43,7 +43,7 @@ def forward(
         mean, variance = np.float64(running_mean[c]), np.float64(running_variance[c])
         if training:
             mean = totals[0, c] / rows
-            variance = max(totals[1, c] / rows - mean * mean, 0.0)
+            variance = max(totals[1, c] / rows - mean * mean, np.float64(0))
             running_mean[c] += momentum * (mean - running_mean[c])
             running_variance[c] += momentum * (variance * rows / max(rows - 1, 1) - running_variance[c])
         state[_MEAN, c], state[_PRECISION, c] = mean, 1 / math.sqrt(variance + epsilon)
@@ -70,7 +70,7 @@ def forward(
 def backward(
     groups: np.ndarray, pooled: np.ndarray, state: np.ndarray, gradient: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The gradients of the values, the weight and the bias, in training, from the result's (G, C) gradient."""
+    """The gradients of the values, weight and bias in training, from the result's (G, C) gradient."""
     count, size, channels = groups.shape
     inputs, incoming = _parts(pooled, channels), _parts(gradient, channels)
     sums, coefficients = np.zeros((len(inputs), 2, inputs.shape[2])), _tiled(state, inputs.shape[2])

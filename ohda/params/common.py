@@ -1,14 +1,10 @@
 """The keys at the top level of params.yaml."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from ohda.params.section import BoxConvention, Section, Whole
-
-ClassName = Literal[
-    "cabinet", "bed", "chair", "sofa", "table", "door", "window", "bookshelf", "desk", "nightstand"
-]
+from ohda.params.section import BoxConvention, ClassName, Section, Whole
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from pydantic import field_validator
 
-from ohda.params.section import Range, Section, Whole
+from ohda.params.section import ClassName, Range, Section, Whole
 
 
 def plain_category(category: str) -> str:
@@ -12,7 +12,7 @@ def plain_category(category: str) -> str:
 
 class Front3d(Section):
     furniture: Range[Whole]
-    categories: dict[str, list[str]]
+    categories: dict[ClassName, list[str]]
 
     @field_validator("categories")
     @classmethod

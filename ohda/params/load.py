@@ -20,8 +20,8 @@ def load_params(path: Path = PROJECT_PARAMS) -> Params:
 
 
 def project_or_shipped_params() -> Params:
-    """For commands that also work outside a project."""
-    return load_params(PROJECT_PARAMS if PROJECT_PARAMS.exists() else SHIPPED_PARAMS)
+    """For commands that also work outside a project, even beside another project's params.yaml."""
+    return load_params(PROJECT_PARAMS if Path("stages/prepare_target.py").exists() else SHIPPED_PARAMS)
 
 
 def read_yaml(path: Path, yaml: YAML) -> Any:
@@ -77,4 +77,4 @@ def _known_keys(place: tuple[int | str, ...]) -> list[str]:
 
 
 def _key(place: tuple[int | str, ...]) -> str:
-    return ".".join(map(str, place))
+    return ".".join(str(part) for part in place if part != "[key]")

@@ -26,3 +26,6 @@ Range = Annotated[list[T], Field(min_length=2, max_length=2), AfterValidator(_as
 
 Density = Annotated[float, Field(ge=50, le=20_000)]  # points per m² of surface
 BoxConvention = Literal["aligned", "oriented"]
+ClassName = Literal[
+    "cabinet", "bed", "chair", "sofa", "table", "door", "window", "bookshelf", "desk", "nightstand"
+]

@@ -69,6 +69,12 @@ def test_ambiguous_requests_are_refused(ohda_command, arguments, complaint):
     assert status == 1 and complaint in error
 
 
+@pytest.mark.parametrize("points", ["room.ply", [[0, 0, 0], [0]], np.zeros((2000, 6))])
+def test_python_callers_get_our_error(model, points):
+    with pytest.raises(ohda.OhdaError, match="the points"):
+        ohda.Detector.load(model).detect(points)
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, ohda.cli.main; print({'torch', 'numba', 'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

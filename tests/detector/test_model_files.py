@@ -98,3 +98,11 @@ def test_other_networks_are_refused(tmp_path):
     torch.save(torch.nn.Linear(2, 2).state_dict(), tmp_path / "weights.pth")
     with pytest.raises(OhdaError, match="does not have the layers"):
         import_votenet(tmp_path / "weights.pth")
+
+
+@pytest.mark.parametrize(("out", "cause"), [(".", "is a folder"), ("weights.pth/model", "cannot be written")])
+def test_a_place_that_cannot_be_written_is_named(tmp_path, monkeypatch, ohda_command, out, cause):
+    monkeypatch.chdir(tmp_path)
+    torch.save(as_reference(VoteNet(SCANNET)), "weights.pth")
+    status, _, error = ohda_command("import-votenet", "weights.pth", "--out", out)
+    assert status == 1 and error.startswith(f"error: {out} {cause}")

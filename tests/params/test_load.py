@@ -43,6 +43,10 @@ def edited(tmp_path):
         ({"pcat.clamps.iou": [0.8, 0.2]}, "pcat.clamps.iou is [0.8, 0.2], but should be [low, high]"),
         ({"classes": ["bed", "bed"]}, "should name each class once"),
         ({"classes": ["couch"]}, "classes.0 is 'couch', but should be 'cabinet'"),
+        (
+            {"source.front3d.categories.nigthstand": []},
+            "categories.nigthstand is 'nigthstand', but should be",
+        ),
         ({"model.proposals": 100_000}, "model.proposals should not exceed the seeds"),
         ({"model.points": 16}, "nor exceed model.points"),
         ({"target.stored.centres": 16}, "target.stored.centres should be at least"),

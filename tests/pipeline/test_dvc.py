@@ -142,6 +142,12 @@ def test_shards_do_not_depend_on_the_number_of_workers(project):
     assert project.run("dvc status --json").strip() == "{}"
 
 
+def test_virtual_scans_that_see_nothing_are_counted(project):
+    project.edit("params.yaml", "reach: [3.2, 4.5]", "reach: [1, 1]")
+    project.edit("params.yaml", "views: [14, 22]", "views: [1, 1]")
+    assert "skipped virtual scans that saw nothing" in project.run("python -m stages.augment")
+
+
 def test_a_registered_target(project, scannet):
     project.run(f"python -m ohda data add scannet {scannet}")
     assert "pretrain" not in project.stages_run_by("dvc exp run -S target.dataset=scannet -S target.val=all")
@@ -170,6 +176,22 @@ def assert_one_error_and_nothing_lost(project, command, complaint):
 )
 def test_bad_params(project, settings, complaint):
     assert_one_error_and_nothing_lost(project, f"dvc exp run {settings}", complaint)
+
+
+@pytest.mark.parametrize(
+    ("edit", "complaint"),
+    [
+        ("echo >> ohda/runtime/files.py", "ohda/runtime/files.py"),
+        ("sed -i.old 's/val: official/val: all/' params.yaml", "target.val"),
+    ],
+)
+def test_an_edit_during_a_stage_is_not_recorded(project, edit, complaint):
+    project.edit(
+        "stages/report.py",
+        "    pretrain, adapt =",
+        f"    __import__('os').system({edit!r})\n    pretrain, adapt =",
+    )
+    assert_one_error_and_nothing_lost(project, "dvc repro --single-item report", f"{complaint} changed while")
 
 
 def test_a_target_with_no_validation_scan(project, scannet):

@@ -16,6 +16,7 @@ from ohda.datasets.surfaces import sample_surface
 from ohda.geometry.boxes import UNLABELLED, Boxes
 from ohda.geometry.scene import BACKGROUND, FLOOR, Scene
 from ohda.params.front3d import Front3d, plain_category
+from ohda.runtime.progress import say
 from ohda.runtime.seeds import random_stream
 
 _SMALLEST_FURNITURE = 1e-3
@@ -41,6 +42,9 @@ class Front3dReader:
             for category in categories
             if label in classes
         }
+        known = set(map(plain_category, houses.categories.values()))
+        if unknown := sorted(self._class_of_category.keys() - known):
+            say(f"source.front3d.categories: model_info.json has no {', '.join(map(repr, unknown))}.")
         self._density = density
         self._val_share = val_share
         self._seed = data_seed

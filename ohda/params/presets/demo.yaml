@@ -3,8 +3,7 @@ source: {rooms: 1000}
 augment: {variants: 2, min_scenes: 1000}
 target:
   simulated: {train_scans: 240, val_scans: 400}
-model: {points: 6144, centres: [512, 256, 64, 16] # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
-, proposals: 128}
+model: {points: 6144, centres: [512, 256, 64, 16], proposals: 128}
 pretrain: {steps: 1800, batch: 12}
 adapt: {steps: 600}
 pcat:
