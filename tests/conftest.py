@@ -1,10 +1,10 @@
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
+from ruamel.yaml import YAML
 
 from ohda.cli.main import main
 from ohda.datasets.generated import SimulatedScans
@@ -31,7 +31,13 @@ def shared():
 
 @pytest.fixture(scope="session")
 def smoke_file(tmp_path_factory):
-    path = Path(shutil.copy(SHIPPED_PARAMS, tmp_path_factory.mktemp("smoke")))
+    """params.yaml under `smoke` and on the built-in datasets, whichever ones the checkout has chosen."""
+    path, yaml = tmp_path_factory.mktemp("smoke") / "params.yaml", YAML()
+    content = yaml.load(SHIPPED_PARAMS)
+    content["source"]["dataset"] = "generated"
+    content["target"].update(dataset="simulated", val="official")
+    content["pcat"]["alpha"] = 50
+    yaml.dump(content, path)
     apply_preset("smoke", path)
     return path
 

@@ -21,7 +21,7 @@ def print_summary(results: Path) -> None:
     for name, result in metrics.items():
         console.print(f"{name:<12} mAP25 {result['map25']:.1f}   mAP50 {result['map50']:.1f}")
     if details["transductive"]:
-        console.print("Transductive: the model was adapted, without labels, to the scans it is scored on.")
+        console.print("Transductive: adapted, without labels, to the scans that it is scored on.")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ohda.datasets.manifest import Manifest, manifest_path, write_manifest
+
 ROOT = Path(__file__).resolve().parents[2]
 ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not name.startswith(("OHDA_", "DVC_"))
@@ -61,6 +63,8 @@ def baseline(tmp_path_factory, smoke_file):
     project = Project(tmp_path_factory.mktemp("baseline"))
     for folder in ("ohda", "stages", "data/manifests"):
         shutil.copytree(ROOT / folder, project.folder / folder)
+    for dataset in ("front3d", "scannet"):  # which the checkout may have registered
+        write_manifest(project.folder / manifest_path(dataset), Manifest(None, {}))
     (project.folder / ".dvc").mkdir()
     for file in ("dvc.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / file, project.folder / file)
@@ -143,9 +147,8 @@ def test_shards_do_not_depend_on_the_number_of_workers(project):
 
 
 def test_virtual_scans_that_see_nothing_are_counted(project):
-    project.edit("params.yaml", "reach: [3.2, 4.5]", "reach: [1, 1]")
-    project.edit("params.yaml", "views: [14, 22]", "views: [1, 1]")
-    assert "skipped virtual scans that saw nothing" in project.run("python -m stages.augment")
+    output = project.run("dvc exp run augment -S 'vss.views=[1,1]' -S 'vss.reach=[1,1]'")
+    assert "skipped virtual scans that saw nothing" in output
 
 
 def test_a_registered_target(project, scannet):
