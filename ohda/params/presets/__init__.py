@@ -43,5 +43,7 @@ def _override(section: Any, overrides: Mapping[str, Any]) -> None:
     for key, value in overrides.items():
         if isinstance(value, Mapping):
             _override(section.get(key), value)
+        elif isinstance(value, list) and isinstance(section.get(key), list):
+            section[key][:] = list(value)  # in place, so that a list which DVC has rewritten keeps its layout
         else:
             section[key] = value
