@@ -55,9 +55,9 @@ def count_points_in_boxes(points: Tensor, boxes: Tensor) -> Tensor:
     return torch.ops.ohda.count_points_in_boxes(_float32(points), _float32(boxes))
 
 
-def has_triton() -> bool:
-    """Whether CUDA tensors stay on their device, as a CUDA graph requires."""
-    return _triton() is not None
+def on_gpu(device: torch.device) -> bool:
+    """Whether this device's tensors are worked on where they are, as a CUDA graph requires."""
+    return device.type == "cuda" and _triton() is not None
 
 
 def _float32(tensor: Tensor) -> Tensor:
@@ -93,7 +93,7 @@ def _register(host: Callable[..., Any], schema: str, empty_result: Callable[...,
 
     def run(*arguments: Any) -> Tensor | tuple[Tensor, ...]:
         device = arguments[0].device
-        if device.type == "cuda" and has_triton():
+        if on_gpu(device):
             with torch.cuda.device(device):
                 return getattr(importlib.import_module(gpu_module), name)(*arguments)
         result = host(*(each.numpy(force=True) if isinstance(each, Tensor) else each for each in arguments))

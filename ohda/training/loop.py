@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 import torch
 from torch import Tensor
 
-from ohda.detector.device import mixed_precision
 from ohda.params.training import Training
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.progress import progress
 from ohda.training.objective import Objective
+from ohda.training.step import Step
 
 Log = Callable[[int, Mapping[str, float]], None]
 """Takes a step, and each curve's mean since the last call."""
@@ -22,26 +22,18 @@ _MAX_WEIGHT = 1000
 
 def train(objective: Objective, settings: Training, name: str, log: Log) -> None:
     """`name` is the params section that `settings` came from."""
-    weights = [weight for weight in objective.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, weight_decay=settings.weight_decay, fused=True)
+    update = Step(objective, settings)
     log_every = min(math.ceil(settings.steps / _CURVE_POINTS), _MAX_STEPS_UNCHECKED)
     history: list[Tensor] = []
     objective.train()
     with progress(range(1, settings.steps + 1), name, settings.steps, "steps") as steps:
         for step, batches in zip(steps, objective.batches(), strict=False):
-            optimiser.param_groups[0]["lr"] = learning_rate(settings, step)
-            with mixed_precision(weights[0].device):
-                scalars = objective(*batches)
-            optimiser.zero_grad()
-            scalars["loss/total"].backward()
-            torch.nn.utils.clip_grad_norm_(weights, settings.clip, foreach=True)
-            optimiser.step()
+            history.append(update(batches, learning_rate(settings, step)))
             objective.after_step(step)
-            history.append(torch.stack(list(scalars.values())).detach())
             if step % log_every == 0 or step == settings.steps:  # the only place that waits for the device
-                means = dict(zip(scalars, torch.stack(history).mean(dim=0).tolist(), strict=True))
+                means = dict(zip(update.names, torch.stack(history).mean(dim=0).tolist(), strict=True))
                 history.clear()
-                _refuse_divergence(means, weights, name, step)
+                _refuse_divergence(means, update.weights, name, step)
                 log(step, means)
                 steps.set_postfix(loss=f"{means['loss/total']:.2f}", refresh=False)
 

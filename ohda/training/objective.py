@@ -20,7 +20,8 @@ class Objective(nn.Module, ABC):
     def forward(self, *batches: Any) -> dict[str, Tensor]:
         """Scalars for the curves, among them "loss/total", which the loop minimises.
 
-        Shapes must be static, and no tensor may be read on the host, so that a GPU never waits.
+        A GPU replays it as a graph, so shapes must be static, no tensor may be read on the host, and
+        whatever changes between steps must be a tensor that changes in place.
         """
 
     def after_step(self, done: int) -> None:

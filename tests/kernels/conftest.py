@@ -49,7 +49,7 @@ def _caller(request):
         if request.param != "triton":
             module = importlib.import_module(f"ohda.kernels.{MODULES[name]}")
             return getattr(module, name + "_plain" * (request.param == "plain"))(*arguments)
-        if torch.cuda.is_available() and ops.has_triton():
+        if torch.cuda.is_available() and ops.on_gpu(torch.device("cuda")):
             return on_tensors(getattr(ops, name), arguments, "cuda")
         return request.getfixturevalue("interpreter")(interpret, name, *arguments)
 
