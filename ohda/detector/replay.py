@@ -16,7 +16,7 @@ _PLAIN_CALLS = 2  # they compile kernels and allocate lasting state, neither of 
 class Replayed(Generic[Result]):
     """`function` of tensors in nested tuples, whose shapes never change and which the host never reads.
 
-    After the first calls only its work on the GPU is repeated, and each call overwrites the last one's result.
+    After the first calls only its work on the GPU is repeated, and each result overwrites the last.
     """
 
     def __init__(self, function: Callable[..., Result], device: torch.device) -> None:
