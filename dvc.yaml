@@ -22,6 +22,7 @@ stages:
       - ohda/params/section.py
       - ohda/params/source.py
       - ohda/params/stored.py
+      - ohda/params/sunrgbd.py
       - ohda/params/target.py
       - ohda/params/vss.py
     outs: [data/target_points, data/target_labels]
@@ -59,6 +60,7 @@ stages:
       - ohda/params/section.py
       - ohda/params/source.py
       - ohda/params/stored.py
+      - ohda/params/sunrgbd.py
       - ohda/params/target.py
       - ohda/params/vss.py
     outs: [data/source]

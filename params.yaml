@@ -61,12 +61,15 @@ augment:
 
 # The scans to adapt to. Their labels reach only evaluation and the oracle.
 target:
-  dataset: simulated        # simulated | scannet
+  dataset: simulated        # simulated | scannet | sunrgbd
   val: official             # official | all: adapt to every scan and score on them all (transductive)
   stored:                   # as under `augment`
     points: 20000
     centres: 512
     orders: 8
+  sunrgbd:
+    labels: auto            # v1 | v2 | auto: v1, which VoteNet is scored on, unless the folder has only others
+    yaw: auto               # in mmdetection3d infos that do not record it: clockwise | counterclockwise | auto: measure it
   simulated:
     train_scans: 240
     val_scans: 400

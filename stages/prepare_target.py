@@ -4,9 +4,10 @@ import shutil
 from collections import Counter
 from functools import partial
 
-from ohda.datasets.dataset import Dataset, Split, say_skipped
+from ohda.datasets.dataset import Dataset, Split
 from ohda.datasets.generated import SimulatedScans
-from ohda.datasets.registry import open_scannet
+from ohda.datasets.omissions import Omissions
+from ohda.datasets.registry import open_scannet, open_sunrgbd
 from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import write_boxes
 from ohda.geometry.room_scan import check_room_scan
@@ -29,23 +30,29 @@ def main(target: Target, classes: list[str], boxes: BoxConvention, data_seed: in
     dataset: Dataset
     if target.dataset == "scannet":
         dataset = open_scannet(classes)
+    elif target.dataset == "sunrgbd":
+        dataset = open_sunrgbd(target.sunrgbd, classes)
     else:
         dataset = SimulatedScans(target.simulated, classes, boxes, data_seed)
     jobs = shard_jobs(_splits(dataset, target), TARGET_POINTS)
     write = partial(write_scans, dataset, Labelling(classes, boxes), target.stored, data_seed)
     labels: dict[Split, dict[str, Boxes]] = {"train": {}, "val": {}}
-    skipped: Counter[str] = Counter()
+    omissions = Omissions()
     with fresh(TARGET_POINTS), fresh(TARGET_LABELS):
         for (found, left_out), job in zip(
             parallel_map(write, jobs, "prepare_target", "shards"), jobs, strict=True
         ):
             labels[job.split] |= found
-            skipped += left_out
-        say_skipped(target.dataset, skipped)
+            omissions += left_out
+        omissions.report(target.dataset, sum(len(job.items) for job in jobs))
         if target.val == "all":
             labels["val"] = labels["train"]
             shutil.copytree(TARGET_POINTS / "train", TARGET_POINTS / "val")
         for split, scans in labels.items():
+            if not scans:
+                raise OhdaError(
+                    f"{target.dataset} has no readable scan in its {split} split. Mend those above."
+                )
             write_boxes(TARGET_LABELS / f"{split}.json", scans)
 
 
@@ -64,18 +71,19 @@ def _splits(dataset: Dataset, target: Target) -> dict[Split, list[str]]:
 
 def write_scans(
     dataset: Dataset, labelling: Labelling, stored: Stored, data_seed: int, job: Job
-) -> tuple[dict[str, Boxes], Counter[str]]:
-    unlabelled, labels, skipped = [], {}, Counter[str]()
-    for reading in map(dataset.read, job.items):
-        skipped += reading.skipped
-        for scan in reading.scenes:
-            with about(scan.id):
+) -> tuple[dict[str, Boxes], Omissions]:
+    unlabelled, labels, omissions = [], {}, Omissions()
+    for item in job.items:
+        for scan in omissions.scenes(dataset, item):
+            with omissions.reading(item), about(scan.id):
                 points = check_room_scan(scan.points)
-            skipped += Counter({"points far outside their room": len(scan.points) - len(points)})
-            unlabelled.append(Scene.from_scan(scan.id, points, Boxes.of()))
-            labels[scan.id] = scan.boxes
+                omissions.skipped += Counter(
+                    {"points far outside their room": len(scan.points) - len(points)}
+                )
+                unlabelled.append(Scene.from_scan(scan.id, points, Boxes.of()))
+                labels[scan.id] = scan.boxes
     write_sampled_shard(job.path, unlabelled, labelling, stored, data_seed)
-    return labels, skipped
+    return labels, omissions
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """Meshes to labelled point clouds, and a bank of objects to paste."""
 
-from collections import Counter
 from functools import partial
 
 from ohda.augmentation.bank import collect_objects
-from ohda.datasets.dataset import Dataset, say_skipped
+from ohda.datasets.dataset import Dataset
 from ohda.datasets.generated import GeneratedRooms
+from ohda.datasets.omissions import Omissions
 from ohda.datasets.registry import open_front3d
 from ohda.params.source import Source
 from ohda.runtime.errors import OhdaError
@@ -28,8 +28,8 @@ def main(source: Source, classes: list[str], data_seed: int) -> None:
     labelling = Labelling(classes, "oriented")
     with fresh(SOURCE):
         jobs = shard_jobs(dataset.items(), SOURCE)
-        skipped = parallel_map(partial(write_rooms, dataset, labelling), jobs, "sample_source", "shards")
-        say_skipped(source.dataset, sum(skipped, Counter()))
+        left_out = parallel_map(partial(write_rooms, dataset, labelling), jobs, "sample_source", "shards")
+        sum(left_out, Omissions()).report(source.dataset, sum(len(job.items) for job in jobs))
         for split in ("train", "val"):
             if not (SOURCE / split).exists():
                 raise OhdaError(
@@ -40,11 +40,11 @@ def main(source: Source, classes: list[str], data_seed: int) -> None:
         write_shard(BANK, collect_objects(rooms, source.bank_size), labelling)
 
 
-def write_rooms(dataset: Dataset, labelling: Labelling, job: Job) -> Counter[str]:
-    readings = [dataset.read(item) for item in job.items]
-    if rooms := [room for reading in readings for room in reading.scenes]:
+def write_rooms(dataset: Dataset, labelling: Labelling, job: Job) -> Omissions:
+    omissions = Omissions()
+    if rooms := [room for item in job.items for room in omissions.scenes(dataset, item)]:
         write_shard(job.path, rooms, labelling)
-    return sum((reading.skipped for reading in readings), Counter())
+    return omissions
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from ohda.runtime.errors import OhdaError
 
 app = typer.Typer(help="Register downloaded datasets, and list them.", no_args_is_help=True)
 
-DatasetName = Annotated[str, typer.Argument(help="front3d or scannet.")]
+DatasetName = Annotated[str, typer.Argument(help="front3d, scannet or sunrgbd.")]
 DatasetPath = Annotated[Path, typer.Argument(help="The dataset's folder. Its layout is recognised.")]
 
 

@@ -13,6 +13,7 @@ from ohda.cli.data import DatasetName, DatasetPath
 if TYPE_CHECKING:
     from ohda.datasets.dataset import Dataset
     from ohda.datasets.layouts import Contents
+    from ohda.datasets.omissions import Omissions
     from ohda.params.schema import Params
 
 
@@ -22,15 +23,18 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print every scene's boxes as JSON.")] = False,
 ) -> None:
     """Show what the reader sees: scenes, points, boxes per class, and what it skipped and why."""
+    from ohda.datasets.omissions import Omissions
     from ohda.params.load import project_or_shipped_params
     from ohda.runtime.parallel import parallel_map
 
     params = project_or_shipped_params()
     layout, contents, dataset = _open(name, path, params)
-    scenes, skipped = [], contents.skipped.copy()
+    scenes, omissions = [], Omissions(contents.skipped)
     for records, left_out in parallel_map(partial(_describe, dataset), contents.items, "Reading", "items"):
         scenes += records
-        skipped += left_out
+        omissions += left_out
+    Omissions(unreadable=omissions.unreadable).report(name, len(contents.items))
+    skipped = omissions.skipped + Counter({"unreadable items": len(omissions.unreadable)})
     if as_json:
         print(json.dumps({"scenes": scenes, "skipped": skipped}, allow_nan=False))
         return
@@ -47,11 +51,15 @@ def _open(name: str, path: Path, params: "Params") -> tuple[str, "Contents", "Da
     from ohda.datasets.layouts import layouts_of, recognise
     from ohda.datasets.scannet.reader import ScanNetReader
     from ohda.datasets.scannet.scans import Scans
+    from ohda.datasets.sunrgbd.frames import Frames
+    from ohda.datasets.sunrgbd.reader import SunRgbdReader
 
     layout, folder = recognise(name, layouts_of(name), path)
     contents = layout.contents(folder)
     if isinstance(contents, Scans):
         return layout.name, contents, ScanNetReader(contents, params.classes)
+    if isinstance(contents, Frames):
+        return layout.name, contents, SunRgbdReader(contents, params.target.sunrgbd, params.classes)
     assert isinstance(contents, Houses)
     source = params.source
     reader = Front3dReader(
@@ -60,19 +68,19 @@ def _open(name: str, path: Path, params: "Params") -> tuple[str, "Contents", "Da
     return layout.name, contents, reader
 
 
-def _describe(dataset: "Dataset", item: str) -> tuple[list[dict[str, Any]], Counter[str]]:
+def _describe(dataset: "Dataset", item: str) -> tuple[list[dict[str, Any]], "Omissions"]:
     """Runs in a worker, so that the points themselves never pile up."""
+    from ohda.datasets.omissions import Omissions
     from ohda.geometry.boxes_json import box_records
 
-    reading = dataset.read(item)
-    records = []
-    for scene in reading.scenes:
+    omissions, records = Omissions(), []
+    for scene in omissions.scenes(dataset, item):
         corners = (scene.points.min(axis=0), scene.points.max(axis=0)) if len(scene.points) else ()
         bounds = [corner.astype(float).round(6).tolist() for corner in corners]
         records.append(
             {"id": scene.id, "points": len(scene.points), "bounds": bounds, "boxes": box_records(scene.boxes)}
         )
-    return records, reading.skipped
+    return records, omissions
 
 
 def _print_counts(title: str, counts: dict[str, int]) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from ohda.geometry.scene import Scene
-from ohda.runtime.progress import say
 
 Split = Literal["train", "val"]
 
@@ -26,8 +25,3 @@ class Dataset(Protocol):
 
     def read(self, item: str) -> Reading:
         """Raises OhdaError, naming the file, if the item is unreadable."""
-
-
-def say_skipped(dataset: str, skipped: Counter[str]) -> None:
-    for reason, count in skipped.most_common():
-        say(f"{dataset}: skipped {reason}: {count:,}")

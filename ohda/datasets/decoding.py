@@ -47,6 +47,13 @@ def load_array(content: bytes) -> np.ndarray:
     return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
 
+def xyz_columns(rows: np.ndarray) -> np.ndarray:
+    """The coordinates in rows of xyz and rgb."""
+    if rows.ndim != 2 or rows.shape[1] < 3:
+        raise ValueError(f"its shape is {rows.shape}, not (N, 6)")
+    return rows[:, :3].astype(np.float64)
+
+
 def load_pickle(content: bytes) -> Any:
     """A pickle of plain values and numpy arrays."""
     return _ArrayUnpickler(io.BytesIO(content)).load()

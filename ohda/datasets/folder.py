@@ -12,6 +12,10 @@ from ohda.runtime.errors import OhdaError
 T = TypeVar("T")
 
 
+class ChangedFileError(OhdaError):
+    """A file is not as it was registered."""
+
+
 class Checksum(NamedTuple):
     size: int
     sha256: str
@@ -44,12 +48,13 @@ class DataFolder:
         content = path.read_bytes()
         if expected is not None and Checksum.of(content) != expected:
             raise self._differs(path, "has changed")
-        refuse_empty(path, content)
         return content
 
-    def parse(self, name: str, parser: Callable[[bytes], T], kind: str) -> T:
+    def parse(self, name: str, parser: Callable[[bytes], T], kind: str, *, may_be_empty: bool = False) -> T:
         """`kind` completes the sentence "this file is not ..."."""
         content = self.read(name)
+        if not may_be_empty:
+            refuse_empty(self.root / name, content)
         with decoding(self.root / name, kind):
             return parser(content)
 
@@ -57,7 +62,7 @@ class DataFolder:
         return Checksum.of(self.read(name))
 
     def _differs(self, path: Path, how: str) -> OhdaError:
-        return OhdaError(
+        return ChangedFileError(
             f"{path} {how} since the dataset was registered. "
             f"Restore it, or run `ohda data add {self.dataset} PATH` again to accept the folder as it is now."
         )

@@ -12,6 +12,12 @@ from ohda.datasets.scannet.mmdet3d import Mmdet3dScans
 from ohda.datasets.scannet.raw import RawScans
 from ohda.datasets.scannet.scans import Scans
 from ohda.datasets.scannet.votenet import VoteNetScans
+from ohda.datasets.sunrgbd.frames import Frames
+from ohda.datasets.sunrgbd.loose import LooseFrames
+from ohda.datasets.sunrgbd.matlab import MatlabFrames
+from ohda.datasets.sunrgbd.mmdet3d import Mmdet3dFrames
+from ohda.datasets.sunrgbd.official import OfficialFrames
+from ohda.datasets.sunrgbd.votenet import FOLDER_PREFIX, VoteNetFrames
 from ohda.runtime.errors import OhdaError
 
 
@@ -76,7 +82,54 @@ SCANNET: list[Layout[Scans]] = [
         parts=("points", "instance_mask", "semantic_mask"),
     ),
 ]
-LAYOUTS: dict[str, list[Layout[Contents]]] = {"front3d": [*FRONT3D], "scannet": [*SCANNET]}
+SUNRGBD: list[Layout[Frames]] = [
+    Layout(
+        "official",
+        "SUNRGBD/*/*/*/depth",
+        (
+            "SUNRGBDMeta*.mat",
+            "SUNRGBD/SUNRGBDMeta*.mat",
+            "SUNRGBDtoolbox/Metadata/SUNRGBDMeta*.mat",
+            "SUNRGBD/*/*/*/depth/*.png",
+            "SUNRGBD/xtion/sun3ddata/*/*/*/depth/*.png",
+        ),
+        OfficialFrames,
+        usual_roots=("OFFICIAL_SUNRGBD",),
+        parts=("SUNRGBD",),
+    ),
+    Layout(
+        "matlab",
+        "depth/[0-9]*.mat",
+        ("depth/[0-9]*.mat", "label/[0-9]*.txt", "label_v1/[0-9]*.txt"),
+        MatlabFrames,
+        usual_roots=("sunrgbd_trainval",),
+    ),
+    Layout(
+        "votenet",
+        f"{FOLDER_PREFIX}_v*/*_pc.npz",
+        (f"{FOLDER_PREFIX}_v*/*_pc.npz", f"{FOLDER_PREFIX}_v*/*_bbox.npy"),
+        VoteNetFrames,
+        parts=(f"{FOLDER_PREFIX}_v*",),
+    ),
+    Layout(
+        "mmdet3d",
+        "sunrgbd*_infos*.pkl",
+        ("sunrgbd*_infos*.pkl", "points/[0-9]*.bin"),
+        Mmdet3dFrames,
+        parts=("points",),
+    ),
+    Layout(
+        "frames",
+        "*/intrinsics.txt",
+        ("*/intrinsics.txt", "*/extrinsics/[!.]*.txt", "*/depth/[!.]*.png"),
+        LooseFrames,
+    ),
+]
+LAYOUTS: dict[str, list[Layout[Contents]]] = {
+    "front3d": [*FRONT3D],
+    "scannet": [*SCANNET],
+    "sunrgbd": [*SUNRGBD],
+}
 
 
 def layouts_of(dataset: str) -> list[Layout[Contents]]:

@@ -1,7 +1,7 @@
 """Manifests: the small Git-tracked files that stand for raw data in the pipeline."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from ohda.datasets.folder import Checksum
@@ -20,6 +20,7 @@ class Manifest:
 
     layout: str | None  # None in the placeholder of an unregistered dataset
     files: dict[str, Checksum]
+    unreadable: list[str] = field(default_factory=list)  # the items that were left out for it
 
 
 def manifest_path(dataset: str) -> Path:
@@ -28,7 +29,8 @@ def manifest_path(dataset: str) -> Path:
 
 def write_manifest(path: Path, manifest: Manifest) -> None:
     files = {name: checksum._asdict() for name, checksum in sorted(manifest.files.items())}
-    write_json(path, {"format_version": FORMAT_VERSION, "layout": manifest.layout, "files": files})
+    document = {"format_version": FORMAT_VERSION, "layout": manifest.layout, "files": files}
+    write_json(path, document | ({"unreadable": manifest.unreadable} if manifest.unreadable else {}))
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -42,7 +44,8 @@ def read_manifest(path: Path) -> Manifest:
                 f"{FORMAT_VERSION}. Update ohda."
             )
         files = {_inside(name): Checksum(**entry) for name, entry in document["files"].items()}
-        return Manifest(document["layout"] and str(document["layout"]), files)
+        unreadable = list(map(str, document.get("unreadable", [])))
+        return Manifest(document["layout"] and str(document["layout"]), files, unreadable)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise OhdaError(
             f"{path} is not a valid manifest ({error}). "

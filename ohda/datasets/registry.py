@@ -1,15 +1,29 @@
 """Registering a dataset's folder, and opening what was registered."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from ohda.datasets.dataset import Dataset, say_skipped
+from ohda.datasets.dataset import Dataset
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.front3d.reader import Front3dReader
-from ohda.datasets.layouts import FRONT3D, SCANNET, C_co, Layout, absolute, layouts_of, recognise
+from ohda.datasets.layouts import (
+    FRONT3D,
+    SCANNET,
+    SUNRGBD,
+    C_co,
+    Contents,
+    Layout,
+    absolute,
+    layouts_of,
+    recognise,
+)
 from ohda.datasets.manifest import Manifest, manifest_path, read_manifest, write_manifest
+from ohda.datasets.omissions import Omissions
 from ohda.datasets.scannet.reader import ScanNetReader
+from ohda.datasets.sunrgbd.reader import SunRgbdReader
 from ohda.params.front3d import Front3d
+from ohda.params.sunrgbd import SunRgbd
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import replacing
 from ohda.runtime.machine import setting, store_setting
@@ -21,17 +35,27 @@ def register(dataset: str, path: Path) -> Manifest:
     """Check the data at `path`, write its manifest and remember the folder. A failure changes nothing."""
     layout, folder = recognise(dataset, layouts_of(dataset), path)
     contents = layout.contents(folder)
-    used = parallel_map(contents.check, contents.items, "Checking", "items")
-    names = sorted({name for files in used for name in files})
+    used, omissions = set[str](), Omissions(contents.skipped)
+    for files, left_out in parallel_map(partial(_check, contents), contents.items, "Checking", "items"):
+        used.update(files)
+        omissions += left_out
+    omissions.report(dataset, len(contents.items))
+    names = sorted(used)
     checksums = parallel_map(folder.checksum, names, "Checksumming", "files")
-    manifest = Manifest(layout.name, dict(zip(names, checksums, strict=True)))
-    with replacing(manifest_path(dataset)) as partial:
-        write_manifest(partial, manifest)
+    manifest = Manifest(layout.name, dict(zip(names, checksums, strict=True)), list(omissions.unreadable))
+    with replacing(manifest_path(dataset)) as unfinished:
+        write_manifest(unfinished, manifest)
         store_setting(f"data_{dataset}", str(folder.root))
-    say_skipped(dataset, contents.skipped)
     if registered_path(dataset) != folder.root:
         say(f"OHDA_DATA_{dataset.upper()} is set, so stages will read {registered_path(dataset)}.")
     return manifest
+
+
+def _check(contents: Contents, item: str) -> tuple[list[str], Omissions]:
+    files, omissions = [], Omissions()
+    with omissions.reading(item):
+        files = contents.check(item)
+    return files, omissions
 
 
 def registered_path(dataset: str) -> Path | None:
@@ -48,6 +72,10 @@ def open_front3d(
 
 def open_scannet(classes: Sequence[str]) -> Dataset:
     return ScanNetReader(_registered("scannet", SCANNET), classes)
+
+
+def open_sunrgbd(settings: SunRgbd, classes: Sequence[str]) -> Dataset:
+    return SunRgbdReader(_registered("sunrgbd", SUNRGBD), settings, classes)
 
 
 def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
@@ -69,5 +97,8 @@ def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
     if root is None:
         raise OhdaError(f"{dataset} is registered in the {layout.name} layout, which {path} lacks. {remedy}")
     contents = layout.contents(DataFolder(dataset, root, dict(manifest.files)))
-    say_skipped(dataset, contents.skipped)
+    contents.items = [item for item in contents.items if item not in manifest.unreadable]
+    cause = f"it was so when registered. Mend it, and run {command} again."
+    omissions = Omissions(contents.skipped, dict.fromkeys(manifest.unreadable, cause))
+    omissions.report(dataset, len(contents.items) + len(manifest.unreadable))
     return contents

@@ -44,6 +44,11 @@ class Params(Common):
                 raise ValueError(f"{name}.stored.points should be at least model.points")
         if self.target.dataset == "scannet" and self.boxes != "aligned":
             raise ValueError("target.dataset: scannet has axis-aligned labels. Set boxes: aligned")
+        if self.target.dataset == "sunrgbd" and self.boxes != "oriented":
+            raise ValueError(
+                "target.dataset: sunrgbd has oriented labels. Set boxes: oriented, and for a source like its"
+                " frames, vss.single_view.enabled: true. `ohda preset paper-sunrgbd` does both"
+            )
         if self.adapt.method == "oracle" and self.target.val == "all":
             raise ValueError(
                 "adapt.method: oracle with target.val: all would be scored on the labels it trained on."

@@ -2,6 +2,7 @@ from typing import Literal
 
 from ohda.params.section import Count, Density, Section
 from ohda.params.stored import Stored
+from ohda.params.sunrgbd import SunRgbd
 from ohda.params.vss import Scanner
 
 
@@ -14,7 +15,8 @@ class Simulated(Section):
 
 
 class Target(Section):
-    dataset: Literal["simulated", "scannet"]
+    dataset: Literal["simulated", "scannet", "sunrgbd"]
     val: Literal["official", "all"]
     stored: Stored
+    sunrgbd: SunRgbd
     simulated: Simulated

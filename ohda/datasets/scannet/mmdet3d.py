@@ -1,18 +1,17 @@
 """mmdetection3d's export: pickled infos with the boxes, and headerless points and masks."""
 
-from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ohda.datasets.decoding import load_pickle
 from ohda.datasets.folder import DataFolder
+from ohda.datasets.mmdet3d_files import bin_points, scan_name
 from ohda.datasets.scannet.scans import ExportedScans, Scan, align, alignment, stored_boxes
 from ohda.geometry.boxes import Boxes
 from ohda.runtime.errors import OhdaError
 
 _NYU40_OF_INDEX = dict(enumerate([3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 24, 28, 33, 34, 36, 39]))
-_ROW_BYTES = 24  # float32 xyz and rgb
 _BOX_MARGIN = 0.01
 _MESH_STEP = 0.1  # successive vertices of a mesh are mostly nearer than this; those of a subsample are not
 
@@ -28,7 +27,7 @@ class Mmdet3dScans(ExportedScans):
         self._info_files = [name for name in folder.files if name.endswith(".pkl")]
         for name in self._info_files:
             self._infos |= folder.parse(name, _infos, "mmdetection3d's ScanNet infos")
-        with_points = {_stem(name) for name in folder.files if name.startswith("points/")}
+        with_points = {scan_name(name) for name in folder.files if name.startswith("points/")}
         listed = set(self._infos)
         super().__init__(folder, listed & with_points, labelled=lambda scan: len(self._infos[scan].boxes) > 0)
         self.skipped += {
@@ -48,7 +47,7 @@ class Mmdet3dScans(ExportedScans):
     def load(self, scan: str) -> Scan:
         points_file = self.files(scan)[0]
         boxes, matrix = self._infos[scan]
-        points = self.folder.parse(points_file, _points, "a file of points")
+        points = self.folder.parse(points_file, bin_points, "a file of points")
         if matrix is not None:
             # Updated infos can lie beside older points that are aligned already. The boxes tell.
             points = min(align(points, matrix), points, key=lambda candidate: _empty_boxes(candidate, boxes))
@@ -73,30 +72,21 @@ def _infos(content: bytes) -> dict[str, _Info]:
 def _new_entry(entry: dict[str, Any]) -> tuple[str, _Info]:
     instances = entry.get("instances", [])
     rows, indices = [one["bbox_3d"] for one in instances], [one["bbox_label_3d"] for one in instances]
-    return _stem(entry["lidar_points"]["lidar_path"]), _info(rows, indices, entry.get("axis_align_matrix"))
+    return scan_name(entry["lidar_points"]["lidar_path"]), _info(
+        rows, indices, entry.get("axis_align_matrix")
+    )
 
 
 def _old_entry(entry: dict[str, Any]) -> tuple[str, _Info]:
     annos = entry.get("annos", {})
     rows, indices = (annos["gt_boxes_upright_depth"], annos["class"]) if annos.get("gt_num") else ([], [])
-    return _stem(entry["pts_path"]), _info(rows, indices, annos.get("axis_align_matrix"))
+    return scan_name(entry["pts_path"]), _info(rows, indices, annos.get("axis_align_matrix"))
 
 
 def _info(rows: Any, indices: Any, matrix: Any) -> _Info:
     nyu40_ids = [_NYU40_OF_INDEX.get(int(index), 0) for index in indices]
     boxes = stored_boxes(np.asarray(rows, np.float64).reshape(len(nyu40_ids), 6), nyu40_ids)
     return _Info(boxes, None if matrix is None else alignment(matrix))
-
-
-def _stem(path: str) -> str:
-    """Folders in a stored path are ignored, with either kind of slash."""
-    return PureWindowsPath(path).stem
-
-
-def _points(content: bytes) -> np.ndarray:
-    if len(content) % _ROW_BYTES:
-        raise ValueError(f"{len(content):,} bytes are not a whole number of {_ROW_BYTES}-byte points")
-    return np.frombuffer(content, "<f4").reshape(-1, 6)[:, :3].astype(np.float64)
 
 
 def _empty_boxes(points: np.ndarray, boxes: Boxes) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ohda.datasets.decoding import load_array
+from ohda.datasets.decoding import load_array, xyz_columns
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.scannet.scans import ExportedScans, Scan, stored_boxes
 from ohda.geometry.boxes import Boxes
@@ -30,10 +30,7 @@ class VoteNetScans(ExportedScans):
 
 
 def _points(content: bytes) -> np.ndarray:
-    rows = load_array(content)
-    if rows.ndim != 2 or rows.shape[1] < 3:
-        raise ValueError(f"its shape is {rows.shape}, not (N, 6)")
-    return rows[:, :3].astype(np.float64)
+    return xyz_columns(load_array(content))
 
 
 def _boxes(content: bytes) -> Boxes:

@@ -1,0 +1,1 @@
+"""SUN RGB-D as downloaded, and as its MATLAB toolbox, VoteNet and mmdetection3d export it."""
