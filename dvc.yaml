@@ -112,7 +112,7 @@ stages:
   adapt:
     desc: OHDA or a baseline
     cmd: python -m stages.adapt
-    params: [adapt, cla, hla, pcat, mpr, seed]
+    params: [adapt, cla, hla, pcat, mpr, st3d, seed]
     deps:
       - data/target_points/train
       - data/selected_labels.json
@@ -137,6 +137,7 @@ stages:
       - ohda/params/mpr.py
       - ohda/params/pcat.py
       - ohda/params/section.py
+      - ohda/params/st3d.py
       - ohda/params/training.py
     outs: [data/models/adapted]
 

@@ -117,7 +117,7 @@ pretrain:
     scale: [0.9, 1.1]
 
 adapt:
-  method: ohda              # ohda | batch_norm | oracle
+  method: ohda              # ohda | mean_teacher | st3d | global_dat | batch_norm | oracle
   steps: 600
   source_batch: 8
   target_batch: 4
@@ -139,9 +139,9 @@ adapt:
 # Class-level alignment: box and class losses on pseudo labels.
 cla:
   enabled: true
-  weight: 0.3
+  weight: 0.3               # also that of mean_teacher's and st3d's pseudo labels
 
-# Holistic-level alignment: a domain discriminator on the proposals.
+# Holistic-level alignment: a domain discriminator on the proposals. global_dat takes all but `enabled`.
 hla:
   enabled: true
   weight: 1
@@ -160,7 +160,7 @@ pcat:
     objectness: [0.7, 0.995]
     classification: [0.5, 0.99]
     iou: [0.2, 0.8]
-  fixed:
+  fixed:                    # also mean_teacher's
     objectness: 0.9
     classification: 0.9
     iou: 0.25
@@ -171,6 +171,15 @@ mpr:
   passes: 3
   dropout: 0.1
   weight: 1
+
+# The st3d baseline, with ST3D's published values. A box's score is its predicted IoU.
+st3d:
+  epochs: 2                 # between two rounds of labelling the whole target
+  min_score: 0.2            # to be remembered
+  positive: 0.6             # to be taught
+  match_iou: 0.1            # between a remembered box and a new one
+  ignore_after: 2           # rounds in a row without a match
+  remove_after: 3
 
 # VoteNet's protocol.
 evaluate:

@@ -13,4 +13,5 @@ EVALUATION = Path("data/evaluation")
 RESULTS = Path("data/results")
 
 MODEL_FILE = "model.safetensors"
+PSEUDO_LABELS = "pseudo_labels"  # a folder beside the model, with a boxes file for each of a few steps
 MODEL_NAMES = ("source_only", "adapted")

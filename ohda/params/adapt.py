@@ -10,7 +10,7 @@ class Teacher(Section):
 
 
 class Adapt(Training):
-    method: Literal["ohda", "batch_norm", "oracle"]
+    method: Literal["ohda", "mean_teacher", "st3d", "global_dat", "batch_norm", "oracle"]
     source_batch: Count
     target_batch: Count
     teacher: Teacher

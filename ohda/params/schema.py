@@ -16,6 +16,7 @@ from ohda.params.oaa import Oaa
 from ohda.params.pcat import Pcat
 from ohda.params.pretrain import Pretrain
 from ohda.params.source import Source
+from ohda.params.st3d import St3d
 from ohda.params.target import Target
 from ohda.params.vss import Vss
 
@@ -33,6 +34,7 @@ class Params(Common):
     hla: Hla
     pcat: Pcat
     mpr: Mpr
+    st3d: St3d
     evaluate: Evaluate
 
     @model_validator(mode="after")
@@ -54,6 +56,8 @@ class Params(Common):
                 "adapt.method: oracle with target.val: all would be scored on the labels it trained on."
                 " Set target.val: official"
             )
-        if self.adapt.method == "ohda" and not self.model.iou_grid:
-            raise ValueError("adapt.method: ohda needs the IoU head. Set model.iou_grid to 1 or more")
+        if self.adapt.method in ("ohda", "mean_teacher", "st3d") and not self.model.iou_grid:
+            raise ValueError(
+                f"adapt.method: {self.adapt.method} needs the IoU head. Set model.iou_grid to 1 or more"
+            )
         return self

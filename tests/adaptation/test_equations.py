@@ -5,8 +5,9 @@ import math
 import pytest
 import torch
 
-from ohda.adaptation.cla import class_level_loss
-from ohda.adaptation.hla import Discriminator, ramp
+from ohda.adaptation.cla import class_level_loss, pseudo_vote_loss
+from ohda.adaptation.hla import Adversary, ramp
+from ohda.adaptation.memory import Memory
 from ohda.adaptation.mpr import consistency_weights
 from ohda.adaptation.pcat import Epoch, Thresholds
 from ohda.adaptation.teacher import Candidates, Teacher, decay_for
@@ -14,7 +15,9 @@ from ohda.detector.prediction import Prediction
 from ohda.detector.spec import Spec
 from ohda.detector.votenet import VoteNet
 from ohda.detector.votenet_heads import SCANNET
+from ohda.params.hla import Hla
 from ohda.params.pcat import Clamps, Fixed
+from ohda.params.st3d import St3d
 from ohda.shards.batch import PaddedBoxes
 
 LN2 = math.log(2)
@@ -71,13 +74,22 @@ def test_eq_8_is_zero_without_pseudo_labels():
     assert class_level_loss(student([0.0], [0.1]), cubes([None]), torch.ones(1, 1), network()) == 0
 
 
+def test_only_seeds_inside_a_pseudo_label_vote_and_for_the_nearest_centre():
+    pseudo = cubes([2.0, 2.6, None])
+    pseudo.array[0, 0, 3:] = torch.tensor([3, 1, 1, math.pi / 4])
+    # In the turned box alone, in both, beside the turned box, and in the padding.
+    seeds = torch.tensor([[[1.2, -0.8, 0], [2.4, 0, 0], [1.2, 0.8, 0], [0, 0, 0]]])
+    proposals = student([0.0], [0.0])._replace(seeds=seeds, votes=seeds)
+    assert pseudo_vote_loss(proposals, pseudo).item() == pytest.approx((1.6 + 0.2) / 2, rel=1e-5)
+
+
 def test_eq_3_is_a_cross_entropy_that_the_discriminator_lowers_and_the_features_raise():
-    discriminator = Discriminator(1, 1)
+    discriminator = Adversary(1, Hla(enabled=True, weight=1, reversal=0.5, width=1))
     discriminator.layers = torch.nn.Linear(1, 1, bias=False)
     torch.nn.init.ones_(discriminator.layers.weight)
     # D is 3/4 on the one source proposal, which is wrong, and on both target ones, which is right.
     source, target = (torch.full((count, 1, 1), math.log(3), requires_grad=True) for count in (1, 2))
-    loss, accuracy = discriminator(source, target, reversal=torch.tensor(0.5))
+    loss, accuracy = discriminator(source, target, progress=torch.tensor(math.inf)).values()
     loss.backward()
     assert loss.item() == pytest.approx(-math.log(1 / 4) - math.log(3 / 4))
     assert accuracy == 0.5
@@ -161,6 +173,26 @@ def test_eq_7_is_one_plus_the_mean_over_passes_of_the_best_overlap():
     weights = consistency_weights(pseudo, cubes(*first_pass, *second_pass), weight=3)
     # Half a cube's shift gives an IoU of 1/3. With no box near, or none at all, the best IoU is 0.
     assert weights[pseudo.valid].tolist() == pytest.approx([1 + 3 * (1 + 1 / 3) / 2, 1, 1])
+
+
+def test_st3d_keeps_the_better_of_two_matching_boxes_and_forgets_what_it_stops_finding():
+    settings = St3d(epochs=2, min_score=0.2, positive=0.6, match_iou=0.1, ignore_after=2, remove_after=3)
+    memory, row = Memory(settings, scans=2, boxes=4), torch.tensor([1])
+
+    def taught_after(*boxes):
+        """From each new box's x, class and predicted IoU."""
+        found = candidates(*((label, 1, 1, iou) for _, label, iou in boxes))
+        memory.update(row, found._replace(array=cubes([x for x, _, _ in boxes]).array))
+        pseudo = memory(row)
+        return sorted(pseudo.array[pseudo.valid][:, 0].tolist())
+
+    assert taught_after((1.0, 0, 0.7), (5.0, 0, 0.9), (9.0, 0, 0.5), (12.0, 0, 0.1)) == [1, 5]
+    assert taught_after((1.25, 0, 0.8), (5.25, 0, 0.7), (9.25, 0, 0.65)) == [1.25, 5, 9.25]
+    assert taught_after((1.5, 1, 0.7), (5.0, 0, 0.3)) == [1.25, 1.5, 5, 9.25]  # another class is another box
+    assert taught_after((5.0, 0, 0.3), (9.0, 0, 0.1)) == [1.5, 5]  # missed twice: ignored
+    assert taught_after((1.0, 0, 0.3)) == [1.25, 5]  # found again in time
+    assert taught_after((9.0, 0, 0.6)) == [1.25, 9]  # too late for 9.25, which scored higher
+    assert not memory(torch.tensor([0])).valid.any()
 
 
 def test_the_teacher_averages_weights_and_statistics(make_network):

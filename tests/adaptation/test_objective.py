@@ -1,15 +1,20 @@
 import copy
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from ohda.adaptation.batch_norm import reestimate_batch_norm
-from ohda.adaptation.ohda import Ohda, Settings
+from ohda.adaptation.methods import METHODS
+from ohda.adaptation.settings import Settings
 from ohda.detector.losses import WEIGHTS
 from ohda.params.adapt import Teacher
+from ohda.params.pcat import Fixed
 from ohda.shards.feed import Feed
 from ohda.training.loop import train
+
+UNSUPERVISED = ["ohda", "mean_teacher", "st3d", "global_dat"]
 
 
 def changed(settings, section, **changes):
@@ -18,8 +23,10 @@ def changed(settings, section, **changes):
 
 @pytest.fixture
 def settings(params):
-    settings = Settings(params.adapt, params.cla, params.hla, params.pcat, params.mpr, seed=0)
+    settings = Settings(params.adapt, params.cla, params.hla, params.pcat, params.mpr, params.st3d, seed=0)
     settings = changed(settings, "pcat", alpha=20, min_steps=1)
+    settings = changed(settings, "pcat", fixed=Fixed(objectness=0.1, classification=0, iou=0))
+    settings = changed(settings, "st3d", epochs=1)
     teacher = Teacher(enabled=True, horizon=0.8)
     return changed(settings, "adapt", steps=4, source_batch=2, target_batch=3, teacher=teacher)
 
@@ -32,7 +39,7 @@ def make(feed, make_network):
 
     def make(settings, target=feed):
         torch.manual_seed(0)
-        return Ohda(copy.deepcopy(start), feed, target, settings)
+        return METHODS[settings.adapt.method](copy.deepcopy(start), feed, target, settings)
 
     return make
 
@@ -49,9 +56,9 @@ def first_step(objective):
 def test_eq_9_adds_the_three_losses(make, settings):
     curves = first_step(make(changed(changed(settings, "hla", weight=0.5), "cla", weight=3)))
     supervised = sum(weight * curves.get(f"loss/{name}", 0) for name, weight in WEIGHTS.items())
-    assert curves["loss/hla"] > 0 and curves["loss/cla"] > 0
+    assert curves["loss/domain"] > 0 and curves["loss/cla"] > 0
     assert curves["loss/total"] == pytest.approx(
-        supervised + 0.5 * curves["loss/hla"] + 3 * curves["loss/cla"]
+        supervised + 0.5 * curves["loss/domain"] + 3 * curves["loss/cla"]
     )
 
 
@@ -71,6 +78,33 @@ def test_each_switch_changes_the_model(make, settings, section, changes):
     assert not torch.equal(adapted(make(settings)), adapted(make(changed(settings, section, **changes))))
 
 
+@pytest.mark.parametrize("method", UNSUPERVISED[1:])
+def test_each_baseline_changes_the_model_through_its_own_loss(make, settings, method):
+    settings = changed(settings, "adapt", method=method)
+    weightless = changed(changed(settings, "cla", weight=0), "hla", weight=0)
+    assert not torch.equal(adapted(make(settings)), adapted(make(weightless)))
+
+
+def test_the_oracle_changes_the_model(make, settings):
+    oracle = make(changed(settings, "adapt", method="oracle"))
+    before = torch.nn.utils.parameters_to_vector(oracle.result().parameters())
+    train(oracle, settings.adapt, "adapt", lambda step, means: None)
+    assert not torch.equal(torch.nn.utils.parameters_to_vector(oracle.result().parameters()), before)
+
+
+def test_st3d_teaches_each_scan_its_own_boxes_and_labels_them_again(make, settings, feed):
+    objective = make(changed(settings, "adapt", method="st3d"))
+    ((_, batch),) = feed.in_order(6)
+    found = objective.teacher.candidates(batch.clouds, settings.pcat)
+    pick = next(feed.shuffled(3, np.random.default_rng(0)))
+    taught = objective.memory(objective.extra_input(pick))
+    for array, valid, row in zip(taught.array, taught.valid, pick.rows, strict=True):
+        assert sorted(array[valid].tolist()) == sorted(found.array[row][found.valid[row]].tolist()) != []
+    before = objective.state_dict()["memory.array"].clone()
+    adapted(objective)
+    assert not torch.equal(objective.state_dict()["memory.array"], before)
+
+
 def test_a_higher_percentile_gives_fewer_pseudo_labels(make, settings):
     counts = [
         first_step(make(changed(settings, "pcat", alpha=alpha)))["pseudo_labels/all"] for alpha in (10, 50)
@@ -83,15 +117,18 @@ def test_no_pseudo_label_is_no_fault(make, settings):
     assert curves["pseudo_labels/all"] == curves["loss/cla"] == 0 < curves["loss/total"] < 1e3
 
 
-def test_labels_in_the_target_feed_are_never_used(make, settings, shards, scans, params):
+@pytest.mark.parametrize("method", UNSUPERVISED)
+def test_labels_in_the_target_feed_are_never_used(make, settings, shards, scans, params, method):
+    settings = changed(settings, "adapt", method=method, steps=2)
     other_labels = Feed(
         shards, params.model, torch.device("cpu"), {scan.id: scans[0].boxes for scan in scans}
     )
     assert torch.equal(adapted(make(settings)), adapted(make(settings, other_labels)))
 
 
-def test_a_step_is_one_graph_that_never_reads_a_tensor_on_the_host(make, settings):
-    objective, graphs = make(settings).train(), []
+@pytest.mark.parametrize("method", UNSUPERVISED)
+def test_a_step_is_one_graph_that_never_reads_a_tensor_on_the_host(make, settings, method):
+    objective, graphs = make(changed(settings, "adapt", method=method)).train(), []
     compiled = torch.compile(
         objective, fullgraph=True, backend=lambda graph, _: graphs.append(graph) or graph
     )

@@ -11,3 +11,4 @@ pcat:
   min_objectness: 0.5
   clamps: {objectness: [0.7, 0.995], classification: [0.5, 0.99], iou: [0.2, 0.8]}
   fixed: {objectness: 0.9, classification: 0.9, iou: 0.25}
+st3d: {min_score: 0.2, positive: 0.6}

@@ -1,0 +1,77 @@
+"""What OHDA and its baselines share, so that they differ only in the losses they add."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from ohda.adaptation.settings import Settings
+from ohda.adaptation.teacher import Teacher, decay_for
+from ohda.detector.losses import supervised_losses, weighted_sum
+from ohda.detector.prediction import Prediction
+from ohda.detector.votenet import VoteNet
+from ohda.runtime.seeds import random_stream
+from ohda.shards.batch import Batch, join_scenes, select_scenes
+from ohda.shards.feed import Feed, Pick
+from ohda.shards.views import Transform
+from ohda.training.objective import Objective
+from ohda.training.supervised import draw_view, loss_curves
+
+
+class Seen(NamedTuple):
+    """What the student made of a step's scenes."""
+
+    source: Prediction
+    target: Prediction
+    view: Transform  # from the target's scans as they are to what the student saw
+
+
+class Adaptation(Objective):
+    """A student that goes on learning the source while it sees the target, and its moving average.
+
+    By itself this is the control. A method adds `terms`, and names their weights in `loss_weights`.
+    """
+
+    progress: Tensor  # from 0 to 1
+
+    def __init__(self, student: VoteNet, source: Feed, target: Feed, settings: Settings) -> None:
+        super().__init__()
+        adapt = settings.adapt
+        self.student, self.source, self.target, self.settings = student, source, target, settings
+        self.teacher = Teacher(student, decay_for(adapt.teacher.horizon, adapt.steps) * adapt.teacher.enabled)
+        self.loss_weights: dict[str, float] = {}
+        self.register_buffer("progress", torch.zeros((), device=student.device))
+
+    def extra_input(self, scans: Pick) -> Any:
+        """A tensor or tuple of them for `terms`. By default other points of the same scans, for a teacher."""
+        return scans.sample().clouds
+
+    def terms(self, seen: Seen, extra: Any) -> dict[str, Tensor]:
+        """Scalars for the curves. Those that `loss_weights` names are added to the loss."""
+        return {}
+
+    def batches(self) -> Iterator[tuple[Batch, Batch, Any]]:
+        adapt, seed = self.settings.adapt, self.settings.seed
+        sources = self.source.shuffled(adapt.source_batch, random_stream(seed, "adapt", "source"))
+        targets = self.target.shuffled(adapt.target_batch, random_stream(seed, "adapt", "target"))
+        for source, target in zip(sources, targets, strict=True):
+            yield source.sample(), target.sample(), self.extra_input(target)
+
+    def forward(self, source: Batch, target: Batch, extra: Any) -> dict[str, Tensor]:
+        student, count = self.student, len(source.owner)
+        source = draw_view(self.settings.adapt.view, source, student).batch(source)
+        view = draw_view(self.settings.adapt.view, target, student)
+        # One pass over both domains, so that they share BatchNorm statistics.
+        both = student(join_scenes(source.clouds, view.clouds(target.clouds)))
+        seen = Seen(select_scenes(both, slice(count)), select_scenes(both, slice(count, None)), view)
+        losses, terms = supervised_losses(student, seen.source, source), self.terms(seen, extra)
+        total = weighted_sum(losses) + sum(weight * terms[name] for name, weight in self.loss_weights.items())
+        return loss_curves(total, losses) | terms
+
+    def after_step(self, done: int) -> None:
+        self.teacher.follow(self.student)
+        self.progress.fill_(done / self.settings.adapt.steps)
+
+    def result(self) -> VoteNet:
+        return self.teacher.network if self.settings.adapt.keep == "teacher" else self.student
