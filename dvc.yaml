@@ -46,6 +46,7 @@ stages:
     params: [source, classes, data_seed]
     deps:
       - data/manifests/${source.dataset}.json
+      - data/manifests/furniture.json
       - stages/sample_source.py
       - stages/paths.py
       - stages/running.py

@@ -10,6 +10,7 @@ boxes: aligned              # aligned: the hull of the visible points, as ScanNe
 source:
   dataset: generated        # generated | front3d
   rooms: 1000               # how many to generate
+  furniture: false          # true: about half the pieces are meshes, from `ohda data add furniture PATH`
   val_share: 0.05           # of the rooms, or of 3D-FRONT's houses
   density: 400              # points per m² of surface
   bank_size: 50             # objects per class that OAA may paste

@@ -1,12 +1,15 @@
 """Meshes to labelled point clouds, and a bank of objects to paste."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ohda.augmentation.bank import collect_objects
 from ohda.datasets.dataset import Dataset
 from ohda.datasets.generated import GeneratedRooms
+from ohda.datasets.generator.stock import Stock
 from ohda.datasets.omissions import Omissions
-from ohda.datasets.registry import open_front3d
+from ohda.datasets.registry import open_front3d, open_furniture
 from ohda.params.source import Source
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.parallel import parallel_map
@@ -20,11 +23,26 @@ _BANK_SHARDS = 64  # a thousand rooms show every class often enough
 
 
 def main(source: Source, classes: list[str], data_seed: int) -> None:
-    dataset: Dataset
+    with TemporaryDirectory() as scratch:
+        write_source(open_source(source, classes, data_seed, Path(scratch)), source, classes)
+
+
+def open_source(source: Source, classes: list[str], data_seed: int, scratch: Path) -> Dataset:
     if source.dataset == "front3d":
-        dataset = open_front3d(source.front3d, classes, source.density, source.val_share, data_seed)
-    else:
-        dataset = GeneratedRooms(source, classes, data_seed)
+        return open_front3d(source.front3d, classes, source.density, source.val_share, data_seed)
+    if not source.furniture:
+        return GeneratedRooms(source, classes, data_seed)
+    models, skipped = open_furniture().models()
+    Omissions(skipped).report("furniture", len(models))
+    if not models:
+        raise OhdaError(
+            "The registered furniture has no usable mesh. Add some, or set source.furniture: false."
+        )
+    Stock.save(scratch / "stock.npz", ((model.group, model.mesh) for model in models))
+    return GeneratedRooms(source, classes, data_seed, scratch / "stock.npz")
+
+
+def write_source(dataset: Dataset, source: Source, classes: list[str]) -> None:
     labelling = Labelling(classes, "oriented")
     with fresh(SOURCE):
         jobs = shard_jobs(dataset.items(), SOURCE)

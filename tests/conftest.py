@@ -34,7 +34,7 @@ def smoke_file(tmp_path_factory):
     """params.yaml under `smoke` and on the built-in datasets, whichever ones the checkout has chosen."""
     path, yaml = tmp_path_factory.mktemp("smoke") / "params.yaml", YAML()
     content = yaml.load(SHIPPED_PARAMS)
-    content["source"]["dataset"] = "generated"
+    content["source"].update(dataset="generated", furniture=False)
     content["target"].update(dataset="simulated", val="official")
     content["pcat"]["alpha"] = 50
     yaml.dump(content, path)

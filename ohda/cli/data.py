@@ -1,15 +1,17 @@
 """`ohda data`: the datasets that a project knows."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.progress import say
 
 app = typer.Typer(help="Register downloaded datasets, and list them.", no_args_is_help=True)
 
-DatasetName = Annotated[str, typer.Argument(help="front3d, scannet or sunrgbd.")]
+DatasetName = Annotated[str, typer.Argument(help="front3d, furniture, scannet or sunrgbd.")]
 DatasetPath = Annotated[Path, typer.Argument(help="The dataset's folder. Its layout is recognised.")]
 
 
@@ -43,6 +45,22 @@ def list_datasets() -> None:
             where = f"{folder}{'' if folder.is_dir() else ' (missing)'}" if folder else "not on this machine"
             state = f"{manifest.layout} layout, {len(manifest.files):,} files, {size}, {where}"
         print(f"{path.stem:<10} {state}")
+
+
+@app.command("credits")
+def list_credits() -> None:
+    """Print who made the models in the registered furniture libraries, as tab-separated text."""
+    from ohda.datasets.registry import open_furniture
+
+    _require_project()
+    models, _ = open_furniture().models()
+    credits = Counter((model.credit.creator, model.credit.licence) for model in models if model.credit)
+    print("creator\tlicence\tmodels")
+    for (creator, licence), count in sorted(credits.items()):
+        # A spreadsheet would run a cell that starts with one of these signs.
+        print(*(text.lstrip("=+-@ ") for text in (creator, licence)), count, sep="\t")
+    if unknown := len(models) - credits.total():
+        say(f"Meshes outside libraries do not say who made them, and are not listed: {unknown:,}.")
 
 
 def _require_project() -> None:

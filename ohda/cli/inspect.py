@@ -27,6 +27,8 @@ def inspect(
     from ohda.params.load import project_or_shipped_params
     from ohda.runtime.parallel import parallel_map
 
+    if name == "furniture":
+        return _inspect_furniture(path, as_json)
     params = project_or_shipped_params()
     layout, contents, dataset = _open(name, path, params)
     scenes, omissions = [], Omissions(contents.skipped)
@@ -42,6 +44,22 @@ def inspect(
     print(f"{name}, {layout} layout")
     _print_counts("Read", {"scenes": len(scenes), "points": sum(scene["points"] for scene in scenes)})
     _print_counts("Boxes", {label: labels[label] for label in params.classes})
+    _print_counts("Skipped", dict(skipped.most_common()))
+
+
+def _inspect_furniture(path: Path, as_json: bool) -> None:
+    from ohda.datasets.layouts import FURNITURE, recognise
+
+    layout, folder = recognise("furniture", FURNITURE, path)
+    collection = layout.contents(folder)
+    models, skipped = collection.models()
+    skipped += collection.skipped
+    groups = Counter(sorted(model.group for model in models))
+    if as_json:
+        print(json.dumps({"meshes": groups, "skipped": skipped}))
+        return
+    print(f"furniture, {layout.name} layout")
+    _print_counts("Meshes", groups)
     _print_counts("Skipped", dict(skipped.most_common()))
 
 

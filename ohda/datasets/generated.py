@@ -1,13 +1,16 @@
 """The two datasets that need no download: generated rooms, and simulated scans of other such rooms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 from ohda.augmentation.labels import label_scan
 from ohda.augmentation.vss import scan
 from ohda.datasets.dataset import Reading, Split
 from ohda.datasets.generator.rooms import generate_room
-from ohda.datasets.generator.style import SIMULATED_TARGET, SOURCE
+from ohda.datasets.generator.stock import Stock
+from ohda.datasets.generator.style import SIMULATED_TARGET, SOURCE, Style
 from ohda.geometry.room_scan import MIN_POINTS
 from ohda.params.section import BoxConvention
 from ohda.params.source import Source
@@ -21,6 +24,11 @@ class GeneratedRooms:
     settings: Source
     classes: Sequence[str]
     data_seed: int
+    stock: Path | None = None  # a file, because workers start one by one while much is pickled to them
+
+    @cached_property
+    def style(self) -> Style:
+        return replace(SOURCE, stock=Stock.load(self.stock) if self.stock else None)
 
     def items(self) -> dict[Split, list[str]]:
         rooms = self.settings.rooms
@@ -28,7 +36,7 @@ class GeneratedRooms:
         return _numbered("room", rooms - val, val)
 
     def read(self, item: str) -> Reading:
-        room = generate_room(item, SOURCE, self.settings.density, random_stream(self.data_seed, item))
+        room = generate_room(item, self.style, self.settings.density, random_stream(self.data_seed, item))
         return Reading([room.with_classes(self.classes)])
 
 

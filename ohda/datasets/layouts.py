@@ -8,6 +8,7 @@ from typing import Generic, Protocol, TypeVar
 
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.front3d.houses import Houses
+from ohda.datasets.furniture.collection import LIBRARY_FILES, MESH_FILES, Collection
 from ohda.datasets.scannet.mmdet3d import Mmdet3dScans
 from ohda.datasets.scannet.raw import RawScans
 from ohda.datasets.scannet.scans import Scans
@@ -50,6 +51,10 @@ class Layout(Generic[C_co]):
         return next((folder for folder in candidates if any(folder.glob(self.marker))), None)
 
 
+FURNITURE = [
+    Layout("libraries", LIBRARY_FILES, (LIBRARY_FILES, MESH_FILES), Collection),
+    Layout("meshes", MESH_FILES, (MESH_FILES,), Collection),
+]
 FRONT3D = [
     Layout(
         "official",
@@ -127,6 +132,7 @@ SUNRGBD: list[Layout[Frames]] = [
 ]
 LAYOUTS: dict[str, list[Layout[Contents]]] = {
     "front3d": [*FRONT3D],
+    "furniture": [*FURNITURE],
     "scannet": [*SCANNET],
     "sunrgbd": [*SUNRGBD],
 }

@@ -7,8 +7,10 @@ from pathlib import Path
 from ohda.datasets.dataset import Dataset
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.front3d.reader import Front3dReader
+from ohda.datasets.furniture.collection import Collection
 from ohda.datasets.layouts import (
     FRONT3D,
+    FURNITURE,
     SCANNET,
     SUNRGBD,
     C_co,
@@ -68,6 +70,10 @@ def open_front3d(
     settings: Front3d, classes: Sequence[str], density: float, val_share: float, data_seed: int
 ) -> Dataset:
     return Front3dReader(_registered("front3d", FRONT3D), settings, classes, density, val_share, data_seed)
+
+
+def open_furniture() -> Collection:
+    return _registered("furniture", FURNITURE)
 
 
 def open_scannet(classes: Sequence[str]) -> Dataset:

@@ -81,7 +81,7 @@ def test_a_failed_add_changes_nothing(data, project, tmp_path):
         ("scannet", tmp_path / "absent", "does not exist"),
         ("scannet", data / "notes.txt", "is a file"),
         ("front3d", data, "no front3d data in a known layout"),
-        ("scanet", data, "front3d, scannet"),
+        ("scanet", data, "front3d, furniture, scannet"),
     ]:
         with pytest.raises(OhdaError, match=message):
             ohda("data", "add", name, path)

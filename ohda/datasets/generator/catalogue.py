@@ -141,6 +141,8 @@ def build(
     width = width or (dice.uniform(*role.width) * scale[1] if role.width else depth)
     height = height or dice.uniform(*role.height) * scale[2]
     piece = Piece(depth, width, height, role.label, style.bulk)
+    if style.stock and style.stock.fill(piece, name, dice):
+        return piece
     weights = [
         weight * style.design_weights.get(design.__name__, 1) for design, weight in role.designs.items()
     ]

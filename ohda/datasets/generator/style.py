@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ohda.datasets.generator.stock import Stock
+
 
 @dataclass(frozen=True)
 class Style:
@@ -17,6 +19,8 @@ class Style:
     """The furthest, in metres, that loose furniture stands from its wall. Chairs stray further."""
     clutter: float
     """A factor on the number of unlabelled things."""
+    stock: Stock | None = None
+    """Real meshes, to mix with the designs."""
 
 
 SOURCE = Style(

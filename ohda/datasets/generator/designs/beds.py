@@ -49,6 +49,14 @@ def bunk_bed(piece: Piece, dice: Dice) -> None:
     piece.add_legs(piece.height, 0.06)
 
 
+def add_heaps(piece: Piece, dice: Dice, top: float, count: int) -> None:
+    """Of bedclothes."""
+    x, y, _ = piece.extent
+    for _ in range(count):
+        along, across = around(dice.uniform(-0.2, x - 0.5), 0.4), around(dice.within(y / 2), y / 2.2)
+        piece.add(BALL, along, across, (top - 0.03, top + dice.uniform(0.1, 0.2)), soft=0.05)
+
+
 def _add_berth(piece: Piece, dice: Dice, mattress: float) -> None:
     x, y, _ = piece.extent
     piece.add_full(POST, (mattress - 0.28, mattress - 0.18))
@@ -68,9 +76,7 @@ def _add_bedding(piece: Piece, dice: Dice, top: float) -> None:
     piece.add(CUSHION, (head, duvet + 0.2), (0.03 - y, y - 0.03), (top - 0.24, top), soft=0.01)
     hem = max(0.05, top - dice.uniform(0.2, 0.5))
     piece.add(CUSHION, (duvet, x - 0.02), (-y, y), (hem, top + 0.04), soft=0.05 if rumpled else 0.018)
-    for _ in range(dice.randint(1, 3) if rumpled else 0):
-        along, across = around(dice.uniform(-0.2, x - 0.5), 0.4), around(dice.within(y / 2), y / 2.2)
-        piece.add(BALL, along, across, (top - 0.03, top + dice.uniform(0.1, 0.2)), soft=0.05)
+    add_heaps(piece, dice, top, dice.randint(1, 3) if rumpled else 0)
     propped = dice.chance(0.4)
     for place in divide((0.05 - y, y - 0.05), 0.75, gap=0.08):
         piece.add(PAD, (head + 0.03, head + dice.uniform(0.4, 0.5)), place, (top, top + 0.15), soft=0.03)

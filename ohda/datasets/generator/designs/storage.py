@@ -31,6 +31,15 @@ def add_fronts(
             piece.add(LEDGE, (x + 0.02, x + _FRONTS), *handle)
 
 
+def add_books(piece: Piece, dice: Dice, y: Span, z: Span, fullness: float) -> None:
+    """A row of them, between two shelves."""
+    x, (shelf, above) = piece.depth / 2, z
+    for books in divide(y, dice.uniform(0.1, 0.22)):
+        if dice.chance(fullness):
+            spines, top = x - dice.uniform(0.01, 0.1), shelf + (above - shelf) * dice.uniform(0.5, 0.88)
+            piece.add(LEDGE, (max(-x, spines - 0.18), spines), books, (shelf, top))
+
+
 def cupboard(piece: Piece, dice: Dice) -> None:
     _add_carcass(piece, dice.uniform(0, 0.08), (dice.uniform(0.38, 0.55), dice.choice((1.0, 2.0))))
 
@@ -135,8 +144,5 @@ def _add_bookcase(piece: Piece, dice: Dice, bay: float) -> None:
         piece.add(FRONT, (-x, x), (upright, upright + board), (0, h))
     for shelf, above in divide((0.07, h - board), dice.uniform(0.3, 0.4)):
         piece.add(LEDGE, (-x, x), (-y, y), (shelf - board, shelf))
-        for books in divide((board - y, y - board), dice.uniform(0.1, 0.22)):
-            if dice.chance(fullness):
-                spines, top = x - dice.uniform(0.01, 0.1), shelf + (above - shelf) * dice.uniform(0.5, 0.88)
-                piece.add(LEDGE, (max(-x, spines - 0.18), spines), books, (shelf, top))
+        add_books(piece, dice, (board - y, y - board), (shelf, above), fullness)
     piece.offer_top()

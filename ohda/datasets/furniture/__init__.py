@@ -1,0 +1,1 @@
+"""Meshes for generated rooms: a `collection` of files, and of Sweet Home 3D's `libraries`."""
