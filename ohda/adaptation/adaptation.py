@@ -1,10 +1,10 @@
 """What OHDA and its baselines share, so that they differ only in the losses they add."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ohda.adaptation.settings import Settings
 from ohda.adaptation.teacher import Teacher, decay_for
@@ -68,6 +68,14 @@ class Adaptation(Objective):
         losses, terms = supervised_losses(student, seen.source, source), self.terms(seen, extra)
         total = weighted_sum(losses) + sum(weight * terms[name] for name, weight in self.loss_weights.items())
         return loss_curves(total, losses) | terms
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if self.settings.adapt.frozen_norm:
+            for module in self.student.modules():
+                if isinstance(module, nn.BatchNorm1d):
+                    module.eval()
+        return self
 
     def after_step(self, done: int) -> None:
         self.teacher.follow(self.student)

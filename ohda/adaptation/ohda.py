@@ -3,14 +3,16 @@
 from torch import Tensor
 
 from ohda.adaptation.adaptation import Adaptation, Seen
-from ohda.adaptation.cla import class_level_loss
+from ohda.adaptation.cla import class_level_loss, pseudo_objectness_loss, pseudo_vote_loss
+from ohda.adaptation.ensemble import Ensemble
 from ohda.adaptation.hla import Adversary
 from ohda.adaptation.mpr import consistency_weights
 from ohda.adaptation.pcat import Epoch, Thresholds
 from ohda.adaptation.self_training import LABELLING_BATCH, SelfTraining
 from ohda.adaptation.settings import Settings
-from ohda.adaptation.teacher import SCORES
+from ohda.adaptation.teacher import SCORES, Candidates
 from ohda.detector.device import mixed_precision
+from ohda.detector.losses import WEIGHTS
 from ohda.detector.votenet import VoteNet
 from ohda.shards.batch import Clouds, PaddedBoxes, select_scenes
 from ohda.shards.feed import Feed
@@ -41,17 +43,31 @@ class Ohda(Holistic, SelfTraining):
         super().__init__(student, source, target, settings)
         adapt, pcat = settings.adapt, settings.pcat
         self.loss_weights["loss/cla"] = settings.cla.weight
+        self.ensemble = Ensemble(settings.cla.views, adapt.view, student.spec.aligned)
         self.thresholds = Thresholds(pcat, len(student.spec.classes))
         epoch_steps = min(settings.epoch_steps(len(target)), adapt.steps)
         self.epoch = Epoch(epoch_steps, adapt.target_batch, self.box_count)
         self.to(student.device)
         with mixed_precision(student.device):
             batches = target.in_order(LABELLING_BATCH)
-            self.thresholds.start([self.teacher.candidates(batch.clouds, pcat) for _, batch in batches])
+            self.thresholds.start([self._candidates(batch.clouds)[0] for _, batch in batches])
 
     def terms(self, seen: Seen, extra: Clouds) -> dict[str, Tensor]:
-        pseudo, weights = self._weighted_pseudo_labels(extra)
-        loss = class_level_loss(seen.target, seen.view.boxes(pseudo), weights, self.student)
+        cla, mpr = self.settings.cla, self.settings.mpr
+        candidates, perturbed = self._candidates(extra, mpr.passes if mpr.enabled else 0)
+        self.epoch.record(candidates)
+        pseudo = self.thresholds(candidates)
+        weights = pseudo.valid.float()
+        if mpr.enabled:
+            weights = consistency_weights(pseudo, self.thresholds(perturbed), mpr.weight)
+        pseudo = seen.view.boxes(pseudo)
+        loss = class_level_loss(seen.target, pseudo, weights, self.student)
+        if cla.votes:
+            loss = loss + cla.votes * WEIGHTS["vote"] * pseudo_vote_loss(seen.target, pseudo)
+        if cla.objectness:
+            everything, belief = pseudo._replace(valid=candidates.valid), candidates.scores[..., 0]
+            objectness = pseudo_objectness_loss(seen.target, pseudo, everything, belief)
+            loss = loss + cla.objectness * WEIGHTS["objectness"] * objectness
         return (
             super().terms(seen, extra) | {"loss/cla": loss} | self.count_curves(pseudo) | self._thresholds()
         )
@@ -62,19 +78,14 @@ class Ohda(Holistic, SelfTraining):
             self.thresholds.advance([self.epoch.candidates()])
 
     def pseudo_labels(self, ids: list[str], clouds: Clouds) -> PaddedBoxes:
-        return self.thresholds(self.teacher.candidates(clouds, self.settings.pcat))
+        return self.thresholds(self._candidates(clouds)[0])
 
-    def _weighted_pseudo_labels(self, clouds: Clouds) -> tuple[PaddedBoxes, Tensor]:
-        mpr = self.settings.mpr
-        dropout = [0.0] + [mpr.dropout] * (mpr.passes if mpr.enabled else 0)
-        candidates = self.teacher.candidates(clouds, self.settings.pcat, dropout)
-        plain, perturbed = slice(len(clouds.points)), slice(len(clouds.points), None)
-        self.epoch.record(select_scenes(candidates, plain))
-        trusted = self.thresholds(candidates)
-        pseudo = select_scenes(trusted, plain)
-        if not mpr.enabled:
-            return pseudo, pseudo.valid.float()
-        return pseudo, consistency_weights(pseudo, select_scenes(trusted, perturbed), mpr.weight)
+    def _candidates(self, clouds: Clouds, passes: int = 0) -> tuple[Candidates, Candidates]:
+        """The teacher's, and those of MPR's perturbed teachers."""
+        pcat, scenes = self.settings.pcat, len(clouds.points)
+        found = self.teacher.candidates(clouds, pcat, [0.0] + [self.settings.mpr.dropout] * passes)
+        plain, perturbed = select_scenes(found, slice(scenes)), select_scenes(found, slice(scenes, None))
+        return self.ensemble(plain, self.teacher, clouds, pcat), perturbed
 
     def _thresholds(self) -> dict[str, Tensor]:
         curves = {"thresholds/on_clamp": self.thresholds.on_clamp()}

@@ -47,16 +47,23 @@ class Teacher(nn.Module):
         prediction = self.network(clouds, dropout)
         boxes, objectness = self.network.boxes(prediction), prediction.objectness()
         certainty, label = prediction.class_logits.softmax(dim=-1).max(dim=-1)
-        kept = ops.nms(
-            boxes, objectness, label, objectness > settings.min_objectness, VOTENET_PROTOCOL.nms_iou
-        )
-        best = (objectness * kept).topk(min(settings.max_boxes, kept.shape[1]), dim=1).indices
-        boxes, label, kept, objectness, certainty = (
-            take(values, best) for values in (boxes, label, kept, objectness, certainty)
+        likely = objectness > settings.min_objectness
+        best, kept = best_after_nms(boxes, objectness, label, likely, min(settings.max_boxes, label.shape[1]))
+        boxes, label, objectness, certainty = (
+            take(values, best) for values in (boxes, label, objectness, certainty)
         )
         assert self.network.iou_head is not None
         iou = self.network.iou_head(prediction, boxes, label)
         return Candidates(boxes, label, kept, torch.stack([objectness, certainty, iou], dim=-1))
+
+
+def best_after_nms(
+    boxes: Tensor, score: Tensor, label: Tensor, valid: Tensor, count: int
+) -> tuple[Tensor, Tensor]:
+    """The (B, count) indices of the best survivors, and which of them are no padding."""
+    kept = ops.nms(boxes, score, label, valid, VOTENET_PROTOCOL.nms_iou)
+    best = (score * kept).topk(count, dim=1).indices
+    return best, take(kept, best)
 
 
 def decay_for(horizon: float, steps: int) -> float:
