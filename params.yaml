@@ -40,7 +40,7 @@ oaa:
 
 # Virtual scan simulation: what a hand-held depth camera would capture of a source room.
 vss:
-  method: zbuffer           # zbuffer | none
+  method: zbuffer           # zbuffer | hidden_points: DODA's, through Open3D | none
   min_points: 40            # a box left with fewer points is dropped; raise it with the source's density
   views: [14, 22]           # per room
   field_of_view: 75         # from left to right; the picture is 4:3
@@ -51,6 +51,21 @@ vss:
   warp: 0.015               # smooth drift, at most
   noise: [0.001, 0.004]     # standard deviation
   misalignment: 1.5         # standard deviation of the scan's turn away from the walls
+  hidden_points:            # that method uses these, and none of the above from `views` on
+    views: 4
+    radius: 1000            # of the sphere about which points are flipped
+    jitter: 0.005           # uniform, either way
+  single_view:              # one depth frame, as in SUN RGB-D, in place of either method's several views
+    enabled: false
+    pixels: 30000
+    field_of_view: [56, 70]
+    height: [1.05, 1.6]     # of the camera
+    distance: [1.5, 3.8]    # from its subject, where the room allows
+    pitch: [-35, 0]         # it aims at the subject, within these
+    reach: [4.5, 8.0]
+    holes: [0.0, 0.15]
+    warp: 0.015
+    noise: [0.002, 0.006]   # of the depth, at 2 m; it grows with the square
 
 augment:
   variants: 2               # of each training room
@@ -86,13 +101,24 @@ target:
       warp: 0.03
       noise: [0.006, 0.012]
       misalignment: 3.0
+    single_view:            # in place of `scanner`
+      enabled: false
+      pixels: 30000
+      field_of_view: [54, 62]
+      height: [0.9, 1.5]
+      distance: [1.3, 3.2]
+      pitch: [-40, -5]
+      reach: [3.5, 5.0]
+      holes: [0.1, 0.25]
+      warp: 0.03
+      noise: [0.006, 0.012]
 
 model:
   points: 6144              # per scene. VoteNet: 40000
-  centres: [512, 256, 64, 16]   # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
-  radii: [0.2, 0.5, 1.0, 2.0]   # VoteNet: [0.2, 0.4, 0.8, 1.2]
-  neighbours: [8, 12, 16, 16]   # VoteNet: [64, 32, 16, 16]
-  widths: [16, 32, 64, 64]      # each level puts out twice its width. VoteNet: [64, 128, 128, 128]
+  centres: [512, 256, 64, 16]       # of the four levels; the second are the seeds. VoteNet: [2048, 1024, 512, 256]
+  radii: [0.2, 0.5, 1.0, 2.0]       # VoteNet: [0.2, 0.4, 0.8, 1.2]
+  neighbours: [8, 12, 16, 16]       # VoteNet: [64, 32, 16, 16]
+  widths: [16, 32, 64, 64]          # each level puts out twice its width. VoteNet: [64, 128, 128, 128]
   seed_width: 64            # VoteNet: 256
   proposals: 128            # VoteNet: 256
   vote_neighbours: 6        # VoteNet: 16

@@ -36,7 +36,6 @@ def smoke_file(tmp_path_factory):
     content = yaml.load(SHIPPED_PARAMS)
     content["source"].update(dataset="generated", furniture=False)
     content["target"].update(dataset="simulated", val="official")
-    content["pcat"]["alpha"] = 50
     yaml.dump(content, path)
     apply_preset("smoke", path)
     return path

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ohda.augmentation.floor_plan import FloorPlan
-from ohda.geometry.boxes import Boxes
-from ohda.params.vss import Scanner
+from ohda.geometry.boxes import UNLABELLED, Boxes
+from ohda.geometry.scene import OPENINGS
+from ohda.params.vss import Scanner, SingleView
 
 _HAND_HEIGHTS = (1.2, 1.7)
 _DISTANCES = (1.8, 3.0)  # how far people like to stand from what they film
@@ -12,6 +13,13 @@ _PERSON = (0.95, 0.5, 0.5, 1.6)  # the height of a box's centre, then its size
 _HAND = (1.45, 0.3, 0.3, 0.6)
 _SPOTS_TRIED_PER_VIEW = 10
 _SPOTS_COMPARED = 6
+
+# A single picture.
+_FURNITURE_SHARE = 0.85  # of the pictures have a piece of furniture as their subject
+_SPOTS_TRIED = 40
+_SPOTS_WEIGHED = 12
+_FRONT_PREFERENCE = 0.4  # m of wrong distance that people accept to stand in front, not beside
+_AIM_ERRORS = (12, 5, 2)  # standard deviations of heading, pitch and roll, in degrees
 
 
 def place_cameras(
@@ -27,16 +35,44 @@ def place_cameras(
     best = np.abs(distance - rng.uniform(*_DISTANCES, (views, 1))).argmin(axis=1)
     position = choices[np.arange(views), best]
     dx, dy = (subjects - position[:, :2]).T
-    heading = np.arctan2(dy, dx)
-    ahead = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(views)])
     position[:, 2] += rng.uniform(*_HAND_HEIGHTS, views)
 
     pitch = np.radians(rng.uniform(settings.pitch[0], settings.pitch[1], (views, 1)))
+    return position, _axes(np.arctan2(dy, dx), pitch)
+
+
+def aim_camera(
+    plan: FloorPlan, boxes: Boxes, settings: SingleView, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The position and (3, 3) axes for one picture, mostly of a piece of furniture and from its front."""
+    furniture = boxes[~np.isin(boxes.label, [UNLABELLED, *OPENINGS])]
+    if len(furniture) and rng.random() < _FURNITURE_SHARE:
+        row = rng.choice(furniture.array)
+        subject, front = row[:3], np.array([np.cos(row[6]), np.sin(row[6])])
+    else:
+        subject, front = plan.draw_spots(1, rng)[0] + [0, 0, 1], np.zeros(2)
+    wanted, height = (rng.uniform(low, high) for low, high in (settings.distance, settings.height))
+    spots = _free_spots(plan, boxes, _SPOTS_TRIED, rng)[:_SPOTS_WEIGHED]
+    offsets = spots[:, :2] - subject[:2]
+    distance = np.maximum(np.linalg.norm(offsets, axis=1), 1e-6)
+    cost = np.abs(distance - wanted) - _FRONT_PREFERENCE * offsets @ front / distance
+    position = spots[cost.argmin()] + [0, 0, height]
+
+    dx, dy, dz = subject - position
+    heading, pitch, roll = np.radians(rng.normal(0, _AIM_ERRORS))
+    pitch = np.clip(pitch + np.arctan2(dz, np.hypot(dx, dy)), *np.radians(settings.pitch))
+    rolled = np.array([[np.cos(roll), np.sin(roll), 0], [-np.sin(roll), np.cos(roll), 0], [0, 0, 1]])
+    return position, rolled @ _axes(np.array([heading + np.arctan2(dy, dx)]), np.array([[pitch]]))[0]
+
+
+def _axes(heading: np.ndarray, pitch: np.ndarray) -> np.ndarray:
+    """(V, 3, 3) from (V,) headings and (V, 1) pitches."""
+    ahead = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(len(heading))])
     vertical = np.array([0.0, 0.0, 1.0])
     right = np.cross(ahead, vertical)
     up = vertical * np.cos(pitch) - ahead * np.sin(pitch)
     forward = ahead * np.cos(pitch) + vertical * np.sin(pitch)
-    return position, np.stack([right, up, forward], axis=1)
+    return np.stack([right, up, forward], axis=1)
 
 
 def _subjects(plan: FloorPlan, views: int, rng: np.random.Generator) -> np.ndarray:

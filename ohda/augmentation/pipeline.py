@@ -4,9 +4,11 @@ import numpy as np
 
 from ohda.augmentation.bank import ObjectBank
 from ohda.augmentation.floor_plan import FloorPlan
+from ohda.augmentation.hidden_points import scan_by_hidden_points
 from ohda.augmentation.labels import label_scan
 from ohda.augmentation.local import move_groups
 from ohda.augmentation.mixture import mix_objects
+from ohda.augmentation.single_view import scan_single_view
 from ohda.augmentation.vss import scan
 from ohda.geometry.scene import Scene
 from ohda.params.oaa import Oaa
@@ -27,6 +29,15 @@ def augment_room(
         room = mix_objects(room, bank, oaa.mixture, for_mixture, plan)
     if oaa.local.enabled:
         room = move_groups(room, oaa.local, for_local, plan)
-    if vss.method == "zbuffer":
-        room = scan(room, vss, for_scan, plan)
-    return label_scan(room, convention, vss.min_points)
+    return label_scan(_scanned(room, vss, for_scan, plan), convention, vss.min_points)
+
+
+def _scanned(room: Scene, vss: Vss, rng: np.random.Generator, plan: FloorPlan) -> Scene:
+    if vss.method == "none":
+        return room
+    if vss.single_view.enabled:
+        radius = vss.hidden_points.radius if vss.method == "hidden_points" else None
+        return scan_single_view(room, vss.single_view, rng, plan, radius)
+    if vss.method == "hidden_points":
+        return scan_by_hidden_points(room, vss.hidden_points, rng)
+    return scan(room, vss, rng, plan)

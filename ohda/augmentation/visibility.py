@@ -11,7 +11,7 @@ import numpy as np
 
 from ohda.augmentation.cells import point_spacing
 
-_ASPECT = 3 / 4
+ASPECT = 3 / 4
 _NEAREST = 0.1
 # A square's half-width in point spacings. A ray slips between the squares with probability exp(-3²).
 _SPLAT = 1.5
@@ -29,7 +29,7 @@ def visible(
     radius = _SPLAT * point_spacing(points)
     focal = _ONE_PIXEL_DEPTH / radius
     width = 2 * focal * np.tan(np.radians(field_of_view) / 2)
-    depths = np.empty((int(width * _ASPECT) + 1, int(width) + 1), np.float32)
+    depths = np.empty((int(width * ASPECT) + 1, int(width) + 1), np.float32)
     lens = np.diag([focal, focal, 1])
 
     coordinates = np.ascontiguousarray(points.T, np.float32)

@@ -14,7 +14,8 @@ def preset(
 
     if name is None:
         for each, summary in preset_summaries().items():
-            print(f"{each:<8} {summary}")
+            print(f"{each:<14} {summary}")
     else:
-        apply_preset(name, PROJECT_PARAMS)
-        print(f"{PROJECT_PARAMS} now has the {name} preset. Run `dvc repro`.")
+        params = apply_preset(name, PROJECT_PARAMS)
+        datasets = f"source {params.source.dataset}, target {params.target.dataset}"
+        print(f"{PROJECT_PARAMS} now has the {name} preset ({datasets}). Run `dvc repro`.")

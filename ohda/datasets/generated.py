@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ohda.augmentation.labels import label_scan
+from ohda.augmentation.single_view import scan_single_view
 from ohda.augmentation.vss import scan
 from ohda.datasets.dataset import Reading, Split
 from ohda.datasets.generator.rooms import generate_room
@@ -55,11 +56,14 @@ class SimulatedScans:
     def read(self, item: str) -> Reading:
         rng = random_stream(self.data_seed, item)
         room = generate_room(item, SIMULATED_TARGET, self.settings.density, rng).with_classes(self.classes)
-        scanned = scan(room, self.settings.scanner, rng)
+        if self.settings.single_view.enabled:
+            scanned = scan_single_view(room, self.settings.single_view, rng)
+        else:
+            scanned = scan(room, self.settings.scanner, rng)
         if len(scanned.points) < MIN_POINTS:
             raise OhdaError(
                 f"params.yaml: the simulated scan {item} has only {len(scanned.points)} points. Raise"
-                " target.simulated.density, or the views or reach of target.simulated.scanner."
+                " target.simulated.density, or its scanner's views, pixels or reach."
             )
         return Reading([label_scan(scanned, self.convention, self.settings.min_points)])
 

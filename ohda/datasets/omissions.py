@@ -43,8 +43,8 @@ class Omissions:
 
     def report(self, dataset: str, total: int) -> None:
         """Say what was left out of `total` items, and stop if too many are unreadable."""
-        for reason, count in self.skipped.most_common():
-            say(f"{dataset}: skipped {reason}: {count:,}")
+        for reason, times in self.skipped.most_common():
+            say(f"{dataset}: skipped {reason}: {times:,}")
         if not self.unreadable:
             return
         lines = [f"{item} is unreadable: {error}" for item, error in self.unreadable.items()]

@@ -17,7 +17,7 @@ from ohda.params.pcat import Pcat
 from ohda.params.pretrain import Pretrain
 from ohda.params.source import Source
 from ohda.params.st3d import St3d
-from ohda.params.target import Target
+from ohda.params.target import BOXES_OF_DATASET, Target
 from ohda.params.vss import Vss
 
 
@@ -44,12 +44,11 @@ class Params(Common):
                 raise ValueError(f"{name}.stored.centres should be at least the first of model.centres")
             if stored.points < self.model.points:
                 raise ValueError(f"{name}.stored.points should be at least model.points")
-        if self.target.dataset == "scannet" and self.boxes != "aligned":
-            raise ValueError("target.dataset: scannet has axis-aligned labels. Set boxes: aligned")
-        if self.target.dataset == "sunrgbd" and self.boxes != "oriented":
+        if (needed := BOXES_OF_DATASET.get(self.target.dataset, self.boxes)) != self.boxes:
+            frames = ", and vss.single_view.enabled: true for a source like its frames"
             raise ValueError(
-                "target.dataset: sunrgbd has oriented labels. Set boxes: oriented, and for a source like its"
-                " frames, vss.single_view.enabled: true. `ohda preset paper-sunrgbd` does both"
+                f"target.dataset: {self.target.dataset} has {needed} labels. Set boxes: {needed}"
+                + (frames if self.target.dataset == "sunrgbd" else "")
             )
         if self.adapt.method == "oracle" and self.target.val == "all":
             raise ValueError(

@@ -3,7 +3,9 @@ from typing import Literal
 from ohda.params.section import Count, Density, Section
 from ohda.params.stored import Stored
 from ohda.params.sunrgbd import SunRgbd
-from ohda.params.vss import Scanner
+from ohda.params.vss import Scanner, SingleView
+
+BOXES_OF_DATASET = {"scannet": "aligned", "sunrgbd": "oriented"}
 
 
 class Simulated(Section):
@@ -12,6 +14,7 @@ class Simulated(Section):
     density: Density
     min_points: Count
     scanner: Scanner
+    single_view: SingleView
 
 
 class Target(Section):

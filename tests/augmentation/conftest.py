@@ -64,11 +64,13 @@ def room(outline):
 
 
 @pytest.fixture(scope="session")
-def flawless():
+def flawless(params):
     """A scanner that only hides things."""
     return Vss(
         method="zbuffer",
         min_points=30,
+        hidden_points=params.vss.hidden_points,
+        single_view=params.vss.single_view.model_copy(update={"holes": [0, 0], "warp": 0, "noise": [0, 0]}),
         views=[20, 20],
         field_of_view=75,
         pitch=[-50, -10],

@@ -2,8 +2,9 @@ import shutil
 
 import pytest
 
+from ohda.detector.votenet_heads import SCANNET, SUNRGBD
 from ohda.params.load import SHIPPED_PARAMS, load_params
-from ohda.params.presets import preset_summaries
+from ohda.params.presets import apply_preset, preset_summaries
 
 
 @pytest.fixture
@@ -21,18 +22,37 @@ def test_demo_undoes_any_preset_to_the_letter(ohda_command, path, name):
     assert path.read_bytes() == SHIPPED_PARAMS.read_bytes()
 
 
-def test_a_preset_leaves_the_choice_of_dataset(ohda_command, path):
-    path.write_text(path.read_text().replace("dataset: simulated", "dataset: scannet"))
-    ohda_command("preset", "smoke")
-    assert load_params(path).target.dataset == "scannet"
+@pytest.mark.parametrize(
+    ("first", "then", "datasets"),
+    [
+        ("paper-scannet", "smoke", ("front3d", "scannet")),
+        ("paper-scannet", "paper-sunrgbd", ("front3d", "sunrgbd")),
+        ("paper-sunrgbd", "smoke-sunrgbd", ("front3d", "sunrgbd")),
+        ("paper-sunrgbd", "smoke", ("front3d", "simulated")),
+        ("demo", "smoke-sunrgbd", ("generated", "simulated")),
+    ],
+)
+def test_a_preset_leaves_the_datasets_that_suit_it(ohda_command, path, first, then, datasets):
+    ohda_command("preset", first)
+    assert "source {}, target {}".format(*datasets) in ohda_command("preset", then)[1]
+    params = load_params(path)
+    assert (params.source.dataset, params.target.dataset) == datasets
+
+
+@pytest.mark.parametrize(("name", "spec"), [("paper-scannet", SCANNET), ("paper-sunrgbd", SUNRGBD)])
+def test_the_paper_presets_are_votenet_with_an_iou_head(path, name, spec):
+    params = apply_preset(name, path)
+    assert params.model.model_copy(update={"iou_grid": 0}) == spec.network
+    assert (params.boxes, params.vss.method) == (spec.boxes, "hidden_points")
 
 
 def test_listing(ohda_command):
-    assert [line.split()[0] for line in ohda_command("preset")[1].splitlines()] == ["demo", "smoke"]
+    names = {line.split()[0] for line in ohda_command("preset")[1].splitlines()}
+    assert names >= {"demo", "smoke", "smoke-sunrgbd", "paper-scannet", "paper-sunrgbd"}
 
 
 @pytest.mark.parametrize(
-    ("name", "extra", "complaint"), [("smok", "", "demo, smoke"), ("smoke", "x: 1\n", "x is not")]
+    ("name", "extra", "complaint"), [("smok", "", "smoke, smoke-sunrgbd"), ("smoke", "x: 1\n", "x is not")]
 )
 def test_a_failure_changes_nothing(ohda_command, path, name, extra, complaint):
     path.write_text(before := path.read_text() + extra)

@@ -64,5 +64,9 @@ def test_a_package_imports_only_those_above_it(layer):
         "dvclive",
     }
     if layer != "datasets":
-        forbidden |= {"trimesh", "open3d"}
+        forbidden |= {"trimesh"}
+    if layer != "runtime":
+        forbidden |= {"open3d"}  # it is reached through ohda.runtime.lazy_open3d
+    if layer in LAYERS[LAYERS.index("shards") : LAYERS.index("report")]:
+        assert "ohda.runtime.lazy_open3d" not in names
     assert not [name for name in names if {name.split(".")[0], ".".join(name.split(".")[:2])} & forbidden]

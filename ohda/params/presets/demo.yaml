@@ -1,14 +1,62 @@
 # params.yaml as shipped: a few minutes on two cores.
-source: {rooms: 1000}
-augment: {variants: 2, min_scenes: 1000}
+classes: [cabinet, bed, chair, sofa, table, door, window, bookshelf, desk, nightstand]
+boxes: aligned
+source:
+  dataset: generated
+  rooms: 1000
+  val_share: 0.05
+  density: 400
+  bank_size: 50
+vss:
+  method: zbuffer
+  min_points: 40
+  single_view: {enabled: false}
+augment:
+  variants: 2
+  min_scenes: 1000
+  stored: {points: 10000, centres: 512}
 target:
-  simulated: {train_scans: 240, val_scans: 400}
-model: {points: 6144, centres: [512, 256, 64, 16], proposals: 128}
-pretrain: {steps: 1800, batch: 12}
-adapt: {steps: 600}
+  dataset: simulated
+  stored: {points: 20000, centres: 512}
+  simulated:
+    train_scans: 240
+    val_scans: 400
+    min_points: 40
+    single_view: {enabled: false}
+model:
+  points: 6144
+  centres: [512, 256, 64, 16]
+  radii: [0.2, 0.5, 1.0, 2.0]
+  neighbours: [8, 12, 16, 16]
+  widths: [16, 32, 64, 64]
+  seed_width: 64
+  proposals: 128
+  vote_neighbours: 6
+  head_width: 96
+  overlap_loss: true
+  iou_grid: 3
+  iou_width: 32
+  iou_boxes: 16
+pretrain:
+  steps: 1800
+  batch: 12
+  learning_rate: 0.007
+  weight_decay: 0.2
+  view: {flip_y: true, quarter_turns: true, turn: 3, scale: [0.9, 1.1]}
+adapt:
+  steps: 600
+  source_batch: 8
+  target_batch: 4
+  learning_rate: 0.002
+  weight_decay: 0.1
+  view: {flip_y: true, quarter_turns: true, turn: 3, scale: [0.9, 1.1]}
+  teacher: {horizon: 0.15}
+cla: {weight: 0.3}
 pcat:
+  alpha: 60
   min_steps: 20
   min_objectness: 0.5
+  max_boxes: 32
   clamps: {objectness: [0.7, 0.995], classification: [0.5, 0.99], iou: [0.2, 0.8]}
   fixed: {objectness: 0.9, classification: 0.9, iou: 0.25}
 st3d: {min_score: 0.2, positive: 0.6}
