@@ -15,37 +15,35 @@ from ohda.params.hla import Hla
 from ohda.params.mpr import Mpr
 from ohda.params.pcat import Pcat
 from ohda.params.st3d import St3d
+from ohda.runtime.ranks import rank
 from ohda.shards.feed import Feed
 from ohda.shards.parquet import open_shards
-from ohda.training.loop import train
 from stages.paths import AUGMENTED, MODEL_FILE, MODELS, PSEUDO_LABELS, SELECTED_LABELS, TARGET_POINTS
-from stages.recording import keep_model, live_curves
-from stages.running import fresh, run
+from stages.recording import Recorder, run_training
 
 PARAMS = ("adapt", "cla", "hla", "pcat", "mpr", "st3d", "seed")
 
 
-def main(adapt: Adapt, cla: Cla, hla: Hla, pcat: Pcat, mpr: Mpr, st3d: St3d, seed: int) -> None:
+def main(
+    recorder: Recorder, adapt: Adapt, cla: Cla, hla: Hla, pcat: Pcat, mpr: Mpr, st3d: St3d, seed: int
+) -> None:
     device = claim_machine()
     torch.manual_seed(seed)
     network = load_model(MODELS / "source_only" / MODEL_FILE, device)
     shape = network.spec.network
     target = Feed(open_shards(TARGET_POINTS / "train"), shape, device, read_boxes(SELECTED_LABELS) or None)
-    with fresh(MODELS / "adapted") as folder:
-        if adapt.method == "batch_norm":
-            keep_model(reestimate_batch_norm(network, target, adapt.target_batch), folder)
-            return
-        source = Feed(open_shards(AUGMENTED / "train"), shape, device)
-        objective = METHODS[adapt.method](
-            network, source, target, Settings(adapt, cla, hla, pcat, mpr, st3d, seed)
-        )
-        with live_curves(folder) as log:
-            train(objective, adapt, "adapt", log)
-        keep_model(objective.result(), folder)
-        if isinstance(objective, SelfTraining):
-            for step, scans in objective.samples().items():
-                write_boxes(folder / PSEUDO_LABELS / f"{step}.json", scans)
+    if adapt.method == "batch_norm":
+        recorder.keep(reestimate_batch_norm(network, target, adapt.target_batch))
+        return
+    source = Feed(open_shards(AUGMENTED / "train"), shape, device)
+    objective = METHODS[adapt.method](
+        network, source, target, Settings(adapt, cla, hla, pcat, mpr, st3d, seed)
+    )
+    recorder.train(objective, adapt, "adapt")
+    if isinstance(objective, SelfTraining) and rank() == 0:
+        for step, scans in objective.samples().items():
+            write_boxes(recorder.folder / PSEUDO_LABELS / f"{step}.json", scans)
 
 
 if __name__ == "__main__":
-    run(main, PARAMS)
+    run_training(main, PARAMS, MODELS / "adapted")

@@ -10,25 +10,21 @@ from ohda.params.pretrain import Pretrain
 from ohda.runtime.seeds import random_stream
 from ohda.shards.feed import Feed
 from ohda.shards.parquet import all_boxes, open_shards
-from ohda.training.loop import train
 from ohda.training.supervised import Supervised
 from stages.paths import AUGMENTED, MODELS
-from stages.recording import keep_model, live_curves
-from stages.running import fresh, run
+from stages.recording import Recorder, run_training
 
 PARAMS = ("model", "pretrain", "seed")
 
 
-def main(model: Model, pretrain: Pretrain, seed: int) -> None:
+def main(recorder: Recorder, model: Model, pretrain: Pretrain, seed: int) -> None:
     device = claim_machine()
     torch.manual_seed(seed)
     shards = open_shards(AUGMENTED / "train")
     network = VoteNet(Spec.for_source(model, shards[0].labelling, all_boxes(shards).values())).to(device)
     picks = Feed(shards, model, device).shuffled(pretrain.batch, random_stream(seed, "pretrain"))
-    with fresh(MODELS / "source_only") as folder, live_curves(folder) as log:
-        train(Supervised(network, picks, pretrain.view), pretrain, "pretrain", log)
-        keep_model(network, folder)
+    recorder.train(Supervised(network, picks, pretrain.view), pretrain, "pretrain")
 
 
 if __name__ == "__main__":
-    run(main, PARAMS)
+    run_training(main, PARAMS, MODELS / "source_only")

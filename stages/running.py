@@ -1,10 +1,15 @@
 """What every stage does before and after its own work."""
 
+import hashlib
 import os
 import re
 import shutil
+import signal
+import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 
@@ -12,18 +17,94 @@ from ruamel.yaml import YAML
 
 from ohda.params.load import load_params
 from ohda.runtime.errors import OhdaError, exit_on_error
+from ohda.runtime.inputs import contents, files_under, stamps
+from ohda.runtime.machine import Team
+from ohda.runtime.scratch import claim_folder, remove_folder
+from ohda.runtime.stopping import Stopped, end_with_parent, stop_on_signals
+from stages import STARTED
+
+_CODE = Path(__file__).resolve().parents[1]
+
+
+class Stage:
+    """The stage that this process runs, and its inputs as they were when it began."""
+
+    current: "Stage"
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        self.name, self._keys = Path(sys.argv[0]).stem, keys
+        params = load_params()
+        Team.chosen().check_batches(
+            {
+                key: attrgetter(key)(params)
+                for key in ("pretrain.batch", "adapt.source_batch", "adapt.target_batch")
+            }
+        )
+        self.params = {key: attrgetter(key)(params) for key in keys}
+        declared = YAML(typ="safe").load(_CODE / "dvc.yaml")["stages"][self.name]
+        deps = [
+            re.sub(
+                r"\$\{(.+?)\}",
+                lambda key: sys.argv[1] if key[1] == "item" else attrgetter(key[1])(params),
+                dep,
+            )
+            for dep in declared.get("do", declared)["deps"]
+        ]
+        self._data = [dep for dep in deps if dep.startswith("data/")]
+        self._code = [dep for dep in deps if dep not in self._data]
+        self._before = self._inputs()
+        # Python has read the code by now, so an edit since the start would go unnoticed.
+        for name, file in files_under(_CODE, self._code).items():
+            if STARTED < file.stat().st_mtime <= time.time():
+                raise _edited(name)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the content of its params, code and data."""
+        inputs = self._before | contents(files_under(Path(), self._data))
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A folder that outlives a crash, for the next run with the same inputs. Success removes it."""
+        return claim_folder(f"{self.name}-{self.fingerprint}")
+
+    def refuse_edits(self) -> None:
+        """DVC records a stage's inputs when it ends, and would cache the result under the edited ones."""
+        if "DVC_STAGE" not in os.environ:
+            return
+        now = self._inputs()
+        if edited := [name for name in now | self._before if now.get(name) != self._before.get(name)]:
+            raise _edited(edited[0])
+        for name, module in list(sys.modules.items()):
+            file = name.partition(".")[0] in ("ohda", "stages") and module.__file__
+            if file and not Path(file).resolve().is_relative_to(Path.cwd().resolve()):
+                raise OhdaError(f"{file} is not part of this experiment, but was used. `git add` it.")
+
+    def _inputs(self) -> dict[str, object]:
+        params = load_params()
+        return {
+            **{key: attrgetter(key)(params) for key in self._keys},
+            **contents(files_under(_CODE, self._code)),
+            **stamps(files_under(Path(), self._data)),
+        }
 
 
 def run(main: Callable[..., None], keys: Sequence[str]) -> None:
     """Check all of params.yaml, and give `main` only the keys that dvc.yaml declares for it."""
-    with exit_on_error():
-        before = _inputs(keys)
-        main(*(before[key] for key in keys))
-        # DVC records a stage's inputs when it ends, and would cache this result under the edited ones.
-        if edited := [name for name, value in _inputs(keys).items() if before.get(name) != value]:
-            raise OhdaError(
-                f"{edited[0]} changed while the stage ran, so its result is not kept. Run it again."
-            )
+    stop_on_signals()
+    if "DVC_STAGE" in os.environ:  # with DVC gone, nothing would record the result
+        end_with_parent(os.getppid(), signal.SIGTERM)
+    try:
+        with exit_on_error():
+            Stage.current = stage = Stage(keys)
+            main(*stage.params.values())
+            stage.refuse_edits()
+            if "scratch" in vars(stage):
+                remove_folder(stage.scratch)
+    except Stopped as stop:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        sys.exit(128 + stop.signal_number)
 
 
 @contextmanager
@@ -39,16 +120,5 @@ def fresh(folder: Path) -> Iterator[Path]:
         raise
 
 
-def _inputs(keys: Sequence[str]) -> dict[str, object]:
-    """The stage's params and, under DVC, the content of its code and manifest."""
-    params = load_params()
-    inputs = {key: attrgetter(key)(params) for key in keys}
-    if name := os.environ.get("DVC_STAGE"):
-        stage = YAML(typ="safe").load(Path("dvc.yaml"))["stages"][name.partition("@")[0]]
-        for dependency in stage.get("do", stage)["deps"]:
-            if dependency.startswith(("ohda/", "stages/", "data/manifests/")):
-                path = Path(re.sub(r"\$\{(.+)\}", lambda key: attrgetter(key[1])(params), dependency))
-                inputs |= {
-                    str(file): file.read_bytes() for file in (path.rglob("*.py") if path.is_dir() else [path])
-                }
-    return inputs
+def _edited(name: str) -> OhdaError:
+    return OhdaError(f"{name} changed while the stage ran, so its result is not kept. Run it again.")

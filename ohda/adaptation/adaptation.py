@@ -1,6 +1,7 @@
 """What OHDA and its baselines share, so that they differ only in the losses they add."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import torch
@@ -51,11 +52,11 @@ class Adaptation(Objective):
         """Scalars for the curves. Those that `loss_weights` names are added to the loss."""
         return {}
 
-    def batches(self) -> Iterator[tuple[Batch, Batch, Any]]:
+    def batches(self, done: int = 0) -> Iterator[tuple[Batch, Batch, Any]]:
         adapt, seed = self.settings.adapt, self.settings.seed
         sources = self.source.shuffled(adapt.source_batch, random_stream(seed, "adapt", "source"))
         targets = self.target.shuffled(adapt.target_batch, random_stream(seed, "adapt", "target"))
-        for source, target in zip(sources, targets, strict=True):
+        for source, target in islice(zip(sources, targets, strict=True), done, None):
             yield source.sample(), target.sample(), self.extra_input(target)
 
     def forward(self, source: Batch, target: Batch, extra: Any) -> dict[str, Tensor]:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from ohda.adaptation.teacher import SCORES, Candidates
 from ohda.params.pcat import Pcat
+from ohda.runtime.ranks import gather_over_ranks
 from ohda.shards.batch import PaddedBoxes
 
 
@@ -58,7 +59,7 @@ class Thresholds(nn.Module):
 
 
 class Epoch(nn.Module):
-    """The candidates of an epoch's steps, in buffers of fixed size that a step writes without the host."""
+    """The candidates of an epoch's steps on all ranks, in buffers that a step writes without the host."""
 
     cursor: Tensor
 
@@ -73,7 +74,7 @@ class Epoch(nn.Module):
 
     def record(self, candidates: Candidates) -> None:
         for name, values in zip(Candidates._fields, candidates, strict=True):
-            getattr(self, name).index_copy_(0, self.cursor, values[None])
+            getattr(self, name).index_copy_(0, self.cursor, gather_over_ranks(values)[None])
         self.cursor.add_(1).remainder_(self.steps)
 
     def candidates(self) -> Candidates:

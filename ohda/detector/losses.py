@@ -12,6 +12,7 @@ from torch.nn import functional
 from ohda.detector.prediction import Prediction, encode_heading
 from ohda.detector.votenet import VoteNet
 from ohda.kernels import ops
+from ohda.runtime.ranks import rank_count, sum_over_ranks
 from ohda.shards.batch import Batch, PaddedBoxes, take
 
 NEAR, FAR = 0.3, 0.6  # a cluster nearer to a box's centre is positive, a farther one negative
@@ -96,8 +97,9 @@ def box_terms(
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
-    """0 where there is nothing to average."""
-    return (values * weights).sum() / (weights.sum() + 1e-6)
+    """0 where there is nothing to average. Its mean over ranks is the weighted mean of all their values."""
+    total = sum_over_ranks(weights.sum()) + 1e-6
+    return (values * weights).sum() / (total / rank_count() if rank_count() > 1 else total)
 
 
 def _likeliest_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction) -> Tensor:

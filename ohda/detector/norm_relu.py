@@ -1,5 +1,6 @@
 """BatchNorm, ReLU and optional max-pooling as one layer, which is where the CPU would spend half its time."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,14 @@ from torch import Tensor, nn
 
 from ohda.kernels import norm_relu as kernels
 from ohda.kernels.batches import thread_pool
+from ohda.runtime.ranks import rank_count, sum_over_ranks
 
 
 class NormRelu(nn.BatchNorm1d):
-    """Normalises over all but the last dimension. With `pool`, (..., K, C) gives the maximum, (..., C)."""
+    """Normalises over all but the last dimension. With `pool`, (..., K, C) gives the maximum, (..., C).
+
+    In training, the statistics are those of every rank's values together.
+    """
 
     def forward(self, values: Tensor, pool: bool = False) -> Tensor:
         on_host = values.is_cpu and values.dtype == torch.float32 and not torch.compiler.is_compiling()
@@ -20,18 +25,42 @@ class NormRelu(nn.BatchNorm1d):
         return self.plain(values, pool)
 
     def plain(self, values: Tensor, pool: bool) -> Tensor:
-        rows = nn.functional.batch_norm(
-            values.flatten(0, -2),
-            self.running_mean,
-            self.running_var,
-            self.weight,
-            self.bias,
-            self.training,
-            self.momentum or 0.0,
-            self.eps,
-        )
+        rows = values.flatten(0, -2)
+        if self.training and rank_count() > 1:
+            rows = self._normalised_over_ranks(rows.float()).to(rows.dtype)
+        else:
+            rows = nn.functional.batch_norm(
+                rows,
+                self.running_mean,
+                self.running_var,
+                self.weight,
+                self.bias,
+                self.training,
+                self.momentum or 0.0,
+                self.eps,
+            )
         result = rows.relu_().view(values.shape)
         return result.max(dim=-2).values if pool else result
+
+    def _normalised_over_ranks(self, rows: Tensor) -> Tensor:
+        variance, mean = (moment.double() for moment in torch.var_mean(rows, dim=0, correction=0))
+        mean, square = _SumOverRanks.apply(torch.stack([mean, variance + mean.square()])) / rank_count()
+        mean, variance, count = mean.float(), (square - mean.square()).float(), len(rows) * rank_count()
+        assert self.running_mean is not None and self.running_var is not None
+        with torch.no_grad():
+            self.running_mean.lerp_(mean, self.momentum or 0.0)
+            self.running_var.lerp_(variance * count / (count - 1), self.momentum or 0.0)
+        return (rows - mean) * (self.weight * (variance + self.eps).rsqrt()) + self.bias
+
+
+class _SumOverRanks(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor) -> Tensor:
+        return sum_over_ranks(values.clone())
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Tensor:
+        return sum_over_ranks(gradients[0].clone(memory_format=torch.contiguous_format))
 
 
 class _Fused(torch.autograd.Function):
@@ -40,7 +69,10 @@ class _Fused(torch.autograd.Function):
         groups = _array(values).reshape(-1, values.shape[-2] if pool else 1, values.shape[-1])
         arrays = map(_array, (weight, bias, norm.running_mean, norm.running_var))
         with thread_pool():
-            result, pooled, state = kernels.forward(groups, *arrays, norm.momentum, norm.eps, norm.training)
+            totals = _over_ranks(kernels.moments(groups), groups) if norm.training else (np.empty((0, 0)), 0)
+            result, pooled, state = kernels.forward(
+                groups, *totals, *arrays, norm.momentum, norm.eps, norm.training
+            )
         context.save_for_backward(*map(torch.from_numpy, (groups, pooled, state)))
         context.shape = values.shape
         return torch.from_numpy(result.reshape(*values.shape[: -1 - pool], -1))
@@ -48,11 +80,19 @@ class _Fused(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         groups, pooled, state, gradient = map(_array, (*context.saved_tensors, *gradients))
+        gradient = gradient.reshape(pooled.shape)
         with thread_pool():
-            for_values, *for_parameters = kernels.backward(
-                groups, pooled, state, gradient.reshape(pooled.shape)
+            # These stay this rank's own: they are averaged later, with the gradients of all other weights.
+            for_parameters = kernels.parameter_gradients(pooled, state, gradient)
+            for_values = kernels.backward(
+                groups, pooled, state, gradient, *_over_ranks(for_parameters, groups)
             )
         return *map(torch.from_numpy, (for_values.reshape(context.shape), *for_parameters)), None, None
+
+
+def _over_ranks(sums: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, int]:
+    """Sums over this rank's rows become sums over every rank's, and the number of those."""
+    return sum_over_ranks(torch.from_numpy(sums.copy())).numpy(), math.prod(groups.shape[:2]) * rank_count()
 
 
 def _array(tensor: Tensor) -> np.ndarray:

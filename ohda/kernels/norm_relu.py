@@ -2,6 +2,8 @@
 
 The plain twin is torch's own layers, in `NormRelu`. Values are contiguous float32, in G groups of K rows of
 C channels; K = 1 means no pooling. Sums are in float64 and do not depend on the number of threads.
+
+Each pass is two calls, the sums and the rest, so that several processes can add up their sums in between.
 """
 
 import math
@@ -21,8 +23,20 @@ _parallel = numba.njit(cache=True, parallel={"numpy": False, "setitem": False, "
 
 
 @_parallel
+def moments(groups: np.ndarray) -> np.ndarray:
+    """The (2, C) sums of the values and of their squares."""
+    parts = _parts(groups, groups.shape[2])
+    sums = np.zeros((len(parts), 2, parts.shape[2]))
+    for part in numba.prange(len(parts)):
+        _add_moments(parts[part], sums[part])
+    return _by_channel(sums, groups.shape[2])
+
+
+@_parallel
 def forward(
     groups: np.ndarray,
+    totals: np.ndarray,
+    rows: int,
     weight: np.ndarray,
     bias: np.ndarray,
     running_mean: np.ndarray,
@@ -31,14 +45,12 @@ def forward(
     epsilon: float,
     training: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The (G, C) result, then the pooled values and state for `backward`. Updates the running statistics."""
+    """The (G, C) result, then the pooled values and state for `backward`.
+
+    In training, `totals` are the `moments` of `rows` rows, and update the running statistics.
+    """
     count, size, channels = groups.shape
-    rows, parts = count * size, _parts(groups, channels)
-    sums = np.zeros((len(parts), 2, parts.shape[2]))
-    if training:
-        for part in numba.prange(len(parts)):
-            _add_moments(parts[part], sums[part])
-    totals, state = _by_channel(sums, channels), np.zeros((6, channels))
+    state = np.zeros((6, channels))
     for c in range(channels):
         mean, variance = np.float64(running_mean[c]), np.float64(running_variance[c])
         if training:
@@ -67,25 +79,39 @@ def forward(
 
 
 @_parallel
-def backward(
-    groups: np.ndarray, pooled: np.ndarray, state: np.ndarray, gradient: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The gradients of the values, weight and bias in training, from the result's (G, C) gradient."""
-    count, size, channels = groups.shape
+def parameter_gradients(pooled: np.ndarray, state: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+    """The (2, C) gradients of the weight and the bias, from the result's (G, C) gradient."""
+    channels = pooled.shape[1]
     inputs, incoming = _parts(pooled, channels), _parts(gradient, channels)
     sums, coefficients = np.zeros((len(inputs), 2, inputs.shape[2])), _tiled(state, inputs.shape[2])
     for part in numba.prange(len(inputs)):
         _add_gradients(inputs[part], incoming[part], sums[part], coefficients)
-    totals = _by_channel(sums, channels)
-    for_weight, for_bias = np.empty(channels, np.float32), np.empty(channels, np.float32)
+    totals, result = _by_channel(sums, channels), np.empty((2, channels), np.float32)
     for c in range(channels):
-        share, mean, precision = state[_SCALE, c] / (count * size), state[_MEAN, c], state[_PRECISION, c]
-        for_bias[c], for_weight[c] = totals[0, c], (totals[1, c] - mean * totals[0, c]) * precision
-        state[_SLOPE, c] = -share * precision * for_weight[c]
-        state[_OFFSET, c] = -share * for_bias[c] - state[_SLOPE, c] * mean
+        result[0, c] = (totals[1, c] - state[_MEAN, c] * totals[0, c]) * state[_PRECISION, c]
+        result[1, c] = totals[0, c]
+    return result
+
+
+@_parallel
+def backward(
+    groups: np.ndarray,
+    pooled: np.ndarray,
+    state: np.ndarray,
+    gradient: np.ndarray,
+    totals: np.ndarray,
+    rows: int,
+) -> np.ndarray:
+    """The gradient of the values in training. `totals` are the `parameter_gradients` of `rows` rows."""
+    count, size, channels = groups.shape
+    for c in range(channels):
+        share = state[_SCALE, c] / rows
+        state[_SLOPE, c] = -share * state[_PRECISION, c] * totals[0, c]
+        state[_OFFSET, c] = -share * totals[1, c] - state[_SLOPE, c] * state[_MEAN, c]
 
     result = np.empty((count, size, channels), np.float32)
     if size == 1:
+        inputs, incoming = _parts(pooled, channels), _parts(gradient, channels)
         outputs, coefficients = _parts(result, channels), _tiled(state, inputs.shape[2])
         for part in numba.prange(len(inputs)):
             _input_gradient(inputs[part], incoming[part], outputs[part], coefficients)
@@ -98,7 +124,7 @@ def backward(
         picks, arriving = pooled.reshape(split, -1, channels), gradient.reshape(split, -1, channels)
         for part in numba.prange(split):
             _pooled_gradient(sources[part], picks[part], arriving[part], targets[part], coefficients)
-    return result, for_weight, for_bias
+    return result
 
 
 @_inner

@@ -14,10 +14,16 @@ def exit_on_error() -> Iterator[None]:
     """Turn bad input and failures of the file system into one message and exit status 1."""
     try:
         yield
-    except OhdaError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
+    except (OhdaError, OSError) as error:
+        sys.exit(f"error: {describe(error)}")
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, OhdaError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".splitlines()[0]
 
 
 @contextmanager

@@ -18,6 +18,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())  # or a power cut could keep the name and lose the content
         partial.replace(path)
     except OSError as error:
         raise OhdaError(

@@ -6,7 +6,11 @@ file ohda.local.json in the project's root.
 
 import json
 import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import write_json
@@ -23,17 +27,68 @@ def store_setting(name: str, value: str) -> None:
 
 def workers() -> int:
     """How many cores a stage may use."""
-    chosen = setting("workers")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return _number("workers", default=cores, least=1)
+
+
+@dataclass(frozen=True)
+class Team:
+    """The processes that train one model together."""
+
+    processes: int  # on each machine
+    machines: int
+    machine: int  # this one; number 0 writes the results
+    coordinator: str | None  # HOST:PORT of machine 0
+
+    @classmethod
+    def chosen(cls) -> Self:
+        if "TORCHELASTIC_RUN_ID" in os.environ:
+            raise OhdaError("A stage starts torchrun itself. Run it plainly, with OHDA_PROCESSES set.")
+        processes, machines = (
+            _number("processes", default=1, least=1),
+            _number("machines", default=1, least=1),
+        )
+        if machines == 1:
+            return cls(processes, 1, 0, None)
+        machine, coordinator = _number("machine", default=machines, least=0), setting("coordinator")
+        if machine >= machines or not re.fullmatch(r".+:\d{1,5}", coordinator or ""):
+            raise OhdaError(
+                f"The setting `machines` is {machines}. On each, set OHDA_MACHINE to its number, from 0 to"
+                f" {machines - 1}, and OHDA_COORDINATOR to HOST:PORT of number 0."
+            )
+        return cls(processes, machines, machine, coordinator)
+
+    @property
+    def size(self) -> int:
+        return self.processes * self.machines
+
+    def check_batches(self, batches: Mapping[str, int]) -> None:
+        for key, scenes in batches.items():
+            if scenes % self.size:
+                raise OhdaError(
+                    f"{key} is {scenes}, which {self.size} processes cannot share equally."
+                    " Change it in params.yaml, or change OHDA_PROCESSES."
+                )
+
+
+def checkout() -> Path:
+    """The main one, also in a queued experiment, which runs in a temporary copy without untracked files."""
+    return Path(os.environ.get("DVC_ROOT", "."))
+
+
+def _number(name: str, default: int, least: int) -> int:
+    chosen = setting(name)
     if chosen is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not chosen.isdecimal() or int(chosen) < 1:
-        raise OhdaError(f"The setting `workers` is {chosen!r}. Set OHDA_WORKERS to a whole number from 1 up.")
+        return default
+    if not chosen.isdecimal() or int(chosen) < least:
+        raise OhdaError(
+            f"The setting `{name}` is {chosen!r}. Set OHDA_{name.upper()} to a whole number from {least} up."
+        )
     return int(chosen)
 
 
 def _local_file() -> Path:
-    # Queued experiments run in a temporary copy without untracked files; DVC_ROOT is the main checkout.
-    return Path(os.environ.get("DVC_ROOT", ".")) / "ohda.local.json"
+    return checkout() / "ohda.local.json"
 
 
 def _stored() -> dict[str, object]:

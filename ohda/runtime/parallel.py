@@ -2,14 +2,17 @@
 
 import multiprocessing
 import os
+import signal
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.machine import workers
 from ohda.runtime.progress import progress
+from ohda.runtime.stopping import end_with_parent
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -27,20 +30,38 @@ def parallel_map(
         return
     # Each worker is one core's worth of work: thread pools inside it would only compete.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _receive, (work,))
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _receive, (work, os.getpid()))
     try:
         yield from progress(pool.map(_run, tasks), label, len(tasks), unit)
     except BrokenProcessPool as error:
         raise OhdaError(
             f"{label}: a worker process died, most likely for lack of memory. Lower OHDA_WORKERS."
         ) from error
+    except KeyboardInterrupt:
+        for process in multiprocessing.active_children():
+            process.kill()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _receive(work: Callable[[Any], Any]) -> None:
+def thread_map(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+    """Yield `work(task)` in task order, for work that releases the GIL. Few results wait at any time."""
+    threads = workers()
+    waiting: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for task in tasks:
+            waiting.append(pool.submit(work, task))
+            if len(waiting) >= 2 * threads:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+def _receive(work: Callable[[Any], Any], parent: int) -> None:
     global _work
     _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    end_with_parent(parent)
 
 
 def _run(task: object) -> Any:

@@ -9,10 +9,12 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
-def progress(items: Iterable[T], label: str, total: int, unit: str) -> "tqdm[T]":
+def progress(items: Iterable[T], label: str, total: int, unit: str, done: int = 0) -> "tqdm[T]":
     # A log file gets a line now and then instead of an animation.
     interval = 0.2 if sys.stderr.isatty() else 15
-    return tqdm(items, desc=label, total=total, unit=f" {unit}", mininterval=interval, maxinterval=60)
+    return tqdm(
+        items, desc=label, total=total, initial=done, unit=f" {unit}", mininterval=interval, maxinterval=60
+    )
 
 
 def say(message: str) -> None:

@@ -30,3 +30,13 @@ def gather_over_ranks(tensor: Tensor) -> Tensor:
     parts = [tensor.new_empty(tensor.shape) for _ in range(rank_count())]
     distributed.all_gather(parts, tensor.contiguous())
     return torch.cat(parts)
+
+
+def from_first_rank(content: bytes) -> bytes:
+    if rank_count() == 1:
+        return content
+    size = int(gather_over_ranks(torch.tensor([len(content)]))[0])
+    shared = bytearray(size if rank() else content)
+    if size:
+        distributed.broadcast(torch.frombuffer(shared, dtype=torch.uint8), 0)
+    return bytes(shared)

@@ -1,6 +1,8 @@
 """Scenes held on the device, from which batches are cut without the host's help."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 import torch
@@ -45,6 +47,35 @@ class Block:
         self._boxes = resident(boxes)
         self._labels = resident(labels)
 
+    @classmethod
+    def joined(
+        cls, parts: Iterable[Self], scene_count: int, point_count: int, device: torch.device, *, pinned: bool
+    ) -> Self:
+        """Copies each part as it comes, so that the scenes are never in memory twice."""
+        whole, points = cls.__new__(cls), 0
+        whole.ids = []
+        for part in parts:
+            for name, tensor in part._tensors().items():
+                start, length = (points, point_count) if name == "_points" else (len(whole.ids), scene_count)
+                if not whole.ids:
+                    shape = length, *tensor.shape[1:]
+                    setattr(
+                        whole, name, torch.empty(shape, dtype=tensor.dtype, device=device, pin_memory=pinned)
+                    )
+                getattr(whole, name)[start : start + len(tensor)] = (
+                    tensor + points if name == "_starts" else tensor
+                )
+            whole.ids += part.ids
+            points += len(part._points)
+        return whole
+
+    def to(self, device: torch.device) -> Self:
+        moved = copy.copy(self)
+        vars(moved).update(
+            {name: tensor.to(device, non_blocking=True) for name, tensor in self._tensors().items()}
+        )
+        return moved
+
     def batch(self, rows: Tensor, point_count: int, *, random: bool) -> Batch:
         """`point_count` points of each scene: a run of its shuffled points, then one order's centres.
 
@@ -66,3 +97,6 @@ class Block:
             PaddedBoxes(self._boxes[rows], labels.clamp(min=0), labels >= 0),
             self._owners[rows, which].long(),
         )
+
+    def _tensors(self) -> dict[str, Tensor]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, Tensor)}

@@ -91,6 +91,10 @@ class Shard:
         rows = self._read("id", "boxes", "labels").to_pylist()
         return [(row["id"], Boxes.of(row["boxes"], row["labels"])) for row in rows]
 
+    def most_boxes(self) -> int:
+        """In any one scene."""
+        return int(self._read("labels")["labels"].combine_chunks().value_lengths().to_numpy().max())
+
     def scenes(self) -> Iterator[Scene]:
         table = self._read(*_COORDINATES, "instance")
         for row, (id, boxes) in enumerate(self.boxes()):

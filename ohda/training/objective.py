@@ -10,11 +10,14 @@ from ohda.detector.votenet import VoteNet
 
 
 class Objective(nn.Module, ABC):
-    """Owns the networks and, as parameters and buffers, all other state of a run."""
+    """Owns the networks and, as parameters and buffers, all other state of a run.
+
+    That state is what a checkpoint holds, so its shapes are fixed, and it is the same on every rank.
+    """
 
     @abstractmethod
-    def batches(self) -> Iterator[tuple[Any, ...]]:
-        """Endless arguments for `forward`."""
+    def batches(self, done: int = 0) -> Iterator[tuple[Any, ...]]:
+        """Endless arguments for `forward`, from the step after `done`: this rank's share of each batch."""
 
     @abstractmethod
     def forward(self, *batches: Any) -> dict[str, Tensor]:

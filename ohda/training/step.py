@@ -1,19 +1,21 @@
 """One update of the weights."""
 
+import warnings
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ohda.detector.device import mixed_precision
 from ohda.detector.replay import Replayed
 from ohda.params.training import Training
+from ohda.runtime.ranks import rank_count
 from ohda.training.objective import Objective
 
 
 class Step:
     def __init__(self, objective: Objective, settings: Training) -> None:
-        self.objective, self.clip = objective, settings.clip
+        self.objective, self.clip = _across_ranks(objective), settings.clip
         self.weights = [weight for weight in objective.parameters() if weight.requires_grad]
         self.device = self.weights[0].device
         self.optimiser = torch.optim.AdamW(
@@ -24,7 +26,7 @@ class Step:
             capturable=self.device.type == "cuda",
         )
         self.names: list[str] = []
-        self._replayed = Replayed(self._update, self.device)
+        self._replayed = Replayed(self._update, self.device) if rank_count() == 1 else self._update
 
     def __call__(self, batches: tuple[Any, ...], learning_rate: float) -> Tensor:
         """The objective's scalars, in the order of `names`."""
@@ -40,3 +42,11 @@ class Step:
         self.optimiser.step()
         self.names = list(scalars)
         return torch.stack(list(scalars.values())).detach()
+
+
+def _across_ranks(objective: Objective) -> nn.Module:
+    if rank_count() == 1:
+        return objective
+    # Every rank computes the same buffers. The newer name for saying so is unknown to torch 2.11.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        return nn.parallel.DistributedDataParallel(objective, broadcast_buffers=False, static_graph=True)

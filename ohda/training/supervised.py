@@ -1,5 +1,6 @@
 """Training on labelled scenes: pretraining on the source, and the oracle on the target."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 
 from torch import Tensor
@@ -18,8 +19,8 @@ class Supervised(Objective):
         super().__init__()
         self.network, self.picks, self.view = network, picks, view
 
-    def batches(self) -> Iterator[tuple[Batch]]:
-        return ((pick.sample(),) for pick in self.picks)
+    def batches(self, done: int = 0) -> Iterator[tuple[Batch]]:
+        return ((pick.sample(),) for pick in itertools.islice(self.picks, done, None))
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         batch = draw_view(self.view, batch, self.network).batch(batch)
