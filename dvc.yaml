@@ -145,14 +145,14 @@ stages:
   evaluate:
     foreach: [source_only, adapted]
     do:
-      desc: Detections, and AP on the target and on the source's validation rooms
+      desc: Detections, AP on the target and on the source's validation rooms, and diagnostics
       cmd: python -m stages.evaluate ${item}
       params: [evaluate]
       deps:
         - data/target_points/val
-        - data/target_labels/val.json
+        - data/target_labels
         - data/augmented/val
-        - data/models/${item}/model.safetensors
+        - data/models/${item}
         - stages/evaluate.py
         - stages/paths.py
         - stages/running.py
@@ -182,6 +182,7 @@ stages:
       - stages/paths.py
       - stages/running.py
       - ohda/report/curves.py
+      - ohda/report/diagnostics.py
       - ohda/runtime
     outs:
       - data/results/metrics.json: {cache: false}

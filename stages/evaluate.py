@@ -1,22 +1,34 @@
-"""One model's detections on the target, and its AP there and on the source's validation rooms.
+"""One model's detections on the target, its AP there and on the source's validation rooms, and diagnostics.
 
 Run as `python -m stages.evaluate source_only` or `… adapted`.
 """
 
 import sys
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ohda.detector.device import claim_machine
 from ohda.detector.model_file import load_model
 from ohda.evaluation.average_precision import average_precision
 from ohda.evaluation.detections import detect_in_shards
+from ohda.evaluation.domain_probe import domain_probe
+from ohda.evaluation.pseudo_labels import precision_and_recall
 from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import read_boxes, write_boxes
 from ohda.params.evaluate import Evaluate
 from ohda.runtime.files import write_json
 from ohda.shards.parquet import all_boxes, open_shards
-from stages.paths import AUGMENTED, EVALUATION, MODEL_FILE, MODEL_NAMES, MODELS, TARGET_LABELS, TARGET_POINTS
+from stages.paths import (
+    AUGMENTED,
+    EVALUATION,
+    MODEL_FILE,
+    MODEL_NAMES,
+    MODELS,
+    PSEUDO_LABELS,
+    TARGET_LABELS,
+    TARGET_POINTS,
+)
 from stages.running import fresh, run
 
 PARAMS = ("evaluate",)
@@ -27,14 +39,26 @@ def main(name: str, evaluate: Evaluate) -> None:
     rooms, scans = open_shards(AUGMENTED / "val"), open_shards(TARGET_POINTS / "val")
     on_source = detect_in_shards(network, rooms, evaluate, f"evaluate@{name}, source")
     on_target = detect_in_shards(network, scans, evaluate, f"evaluate@{name}, target")
+    diagnostics = {
+        "scenes": {"source": len(on_source), "target": len(on_target)},
+        "domain_probe": domain_probe(network, rooms, scans),
+        "pseudo_labels": _pseudo_label_quality(MODELS / name / PSEUDO_LABELS),
+    }
     with fresh(EVALUATION / name) as folder:
         write_boxes(folder / "detections.json", on_target)
+        write_json(folder / "diagnostics.json", diagnostics)
         write_json(folder / "source.json", _scored(on_source, all_boxes(rooms)))
         write_json(folder / "target.json", _scored(on_target, read_boxes(TARGET_LABELS / "val.json")))
 
 
 def _scored(found: dict[str, Boxes], labels: dict[str, Boxes]) -> dict[str, Any]:
     return average_precision(found, labels) if any(map(len, labels.values())) else {}
+
+
+def _pseudo_label_quality(folder: Path) -> dict[int, dict[str, Any]]:
+    samples = {int(path.stem): read_boxes(path) for path in folder.glob("*.json")}
+    labels = read_boxes(TARGET_LABELS / "train.json") if samples else {}
+    return {step: precision_and_recall(samples[step], labels) for step in sorted(samples)}
 
 
 if __name__ == "__main__":

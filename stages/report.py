@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from ohda.report.curves import mean_over_run, read_charts, write_chart
+from ohda.report.diagnostics import diagnostic_charts, pseudo_label_means
 from ohda.runtime.files import write_json
 from stages.paths import EVALUATION, MODEL_NAMES, MODELS, RESULTS
 from stages.running import fresh, run
 
-PARAMS = ("target.val",)
+PARAMS = ("target.val", "adapt.steps")
 
 
-def main(target_val: str) -> None:
+def main(target_val: str, adapt_steps: int) -> None:
     pretrain, adapt = (read_charts(MODELS / name / "curves") for name in MODEL_NAMES)
+    before, after = (_rounded(EVALUATION / name / "diagnostics.json") for name in MODEL_NAMES)
+    adapt |= diagnostic_charts(before, after, adapt_steps)
     with fresh(RESULTS / "curves") as folder:
         for stage, charts in (("pretrain", pretrain), ("adapt", adapt)):
             for name, points in charts.items():
@@ -23,6 +26,9 @@ def main(target_val: str) -> None:
     details: dict[str, Any] = {
         "transductive": target_val == "all",
         "source_map25": {name: result.get("map25") for name, result in on_source.items()},
+        "validation_scenes": after["scenes"],
+        "domain_probe": dict(zip(MODEL_NAMES, (before["domain_probe"], after["domain_probe"]), strict=True)),
+        **pseudo_label_means(adapt),
     }
     for key, chart, series in (
         ("pseudo_labels_per_scan", "pseudo_labels", "all"),

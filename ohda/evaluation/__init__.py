@@ -1,1 +1,1 @@
-"""Average precision by VoteNet's protocol."""
+"""Average precision by VoteNet's protocol, and diagnostics of adaptation."""

@@ -109,6 +109,18 @@ def test_a_run_leaves_metrics_curves_and_nothing_to_do(baseline):
         assert f"{chart}.csv" in charts
 
 
+def test_a_run_leaves_diagnostics(baseline):
+    details = baseline.result("details")
+    assert 0 <= details["pseudo_label_precision"] <= 100 and 0 <= details["pseudo_label_recall"] <= 100
+    probe = baseline.read("data/results/curves/adapt_domain_probe.csv").decode().split()[1:]
+    assert probe == [
+        f"{step},accuracy,{value:g}"
+        for step, value in zip((0, 12), details["domain_probe"].values(), strict=True)
+    ]
+    precision = baseline.read("data/results/curves/adapt_pseudo_label_precision.csv").decode()
+    assert re.findall(r"(\d+),all,", precision) == ["1", "3", "5", "8", "10", "12"]
+
+
 def test_a_sweep_reruns_only_what_follows_and_shows_in_the_metrics(project, baseline):
     assert project.stages_run_by("dvc exp run -S pcat.alpha=80") == AFTER_PRETRAINING
     assert project.read(ADAPTED) != baseline.read(ADAPTED)
