@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 OPEN3D_PACKAGES := libegl1 libgl1 libidn2-0 libudev1 libusb-1.0-0 libx11-6
 INSTALL_OPEN3D_PACKAGES := apt-get install --yes --no-install-recommends $(OPEN3D_PACKAGES)
 
-.PHONY: install run test open3d-libraries
+.PHONY: install run test test-slow open3d-libraries
 
 install: .venv/.installed
 
@@ -29,3 +29,6 @@ test: install open3d-libraries
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/pytest
+
+test-slow: install
+	.venv/bin/pytest -m slow

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from ohda.augmentation.bank import ObjectBank
 from ohda.augmentation.pipeline import augment_room
@@ -19,7 +20,7 @@ from ohda.runtime.seeds import random_stream
 from ohda.shards.parquet import Shard, open_shards
 from ohda.shards.sampling import write_sampled_shard
 from stages.paths import AUGMENTED, BANK, SOURCE
-from stages.running import fresh, run
+from stages.running import drafted, run
 
 PARAMS = ("oaa", "vss", "augment", "boxes", "data_seed")
 _VARIANTS_PER_JOB = 4  # they share one reading of the rooms
@@ -33,14 +34,15 @@ def main(oaa: Oaa, vss: Vss, augment: Augment, boxes: BoxConvention, data_seed: 
         (shard, variants[n : n + _VARIANTS_PER_JOB]) for shard in train for n in variants[::_VARIANTS_PER_JOB]
     ]
     jobs += [(shard, range(1)) for shard in val]
-    with fresh(AUGMENTED):
-        augmenter = Augmenter(oaa, vss, augment.stored, boxes, data_seed, frequency)
+    with drafted(AUGMENTED) as folder:
+        augmenter = Augmenter(folder, oaa, vss, augment.stored, boxes, data_seed, frequency)
         if empty := sum(parallel_map(augmenter, jobs, "augment", "shards")):
             say(f"augment: skipped virtual scans that saw nothing: {empty:,}. Raise vss.views or vss.reach.")
 
 
 @dataclass
 class Augmenter:
+    folder: Path
     oaa: Oaa
     vss: Vss
     stored: Stored
@@ -53,16 +55,18 @@ class Augmenter:
         return ObjectBank(list(Shard(BANK).scenes()), self.frequency)
 
     def __call__(self, job: tuple[Shard, range]) -> int:
-        """Writes a shard per variant. Returns how many scans were left out for having no point."""
+        """Writes each variant's shard, unless a stopped run did. Returns how many scans had no point."""
         shard, variants = job
-        rooms, empty = list(shard.scenes()), 0
+        rooms: list[Scene] = []
+        empty = 0
         for variant in variants:
-            path = AUGMENTED / shard.path.relative_to(SOURCE).with_stem(f"{shard.path.stem}-{variant:03d}")
-            scenes = [scene for room in rooms if len((scene := self._variant(room, variant)).points)]
-            empty += len(rooms) - len(scenes)
-            write_sampled_shard(
-                path, scenes, replace(shard.labelling, boxes=self.boxes), self.stored, self.data_seed
-            )
+            path = self.folder / shard.path.relative_to(SOURCE).with_stem(f"{shard.path.stem}-{variant:03d}")
+            if not path.exists():
+                rooms = rooms or list(shard.scenes())
+                scenes = (scene for room in rooms if len((scene := self._variant(room, variant)).points))
+                labelling = replace(shard.labelling, boxes=self.boxes)
+                write_sampled_shard(path, scenes, labelling, self.stored, self.data_seed)
+            empty += shard.scene_count - (Shard(path).scene_count if path.exists() else 0)
         return empty
 
     def _variant(self, room: Scene, variant: int) -> Scene:

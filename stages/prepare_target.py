@@ -16,12 +16,11 @@ from ohda.params.section import BoxConvention
 from ohda.params.stored import Stored
 from ohda.params.target import Target
 from ohda.runtime.errors import OhdaError, about
-from ohda.runtime.parallel import parallel_map
-from ohda.shards.jobs import Job, shard_jobs
+from ohda.shards.jobs import Job, run_jobs, shard_jobs
 from ohda.shards.parquet import Labelling
 from ohda.shards.sampling import write_sampled_shard
 from stages.paths import TARGET_LABELS, TARGET_POINTS
-from stages.running import fresh, run
+from stages.running import drafted, fresh, run
 
 PARAMS = ("target", "classes", "boxes", "data_seed")
 
@@ -34,20 +33,18 @@ def main(target: Target, classes: list[str], boxes: BoxConvention, data_seed: in
         dataset = open_sunrgbd(target.sunrgbd, classes)
     else:
         dataset = SimulatedScans(target.simulated, classes, boxes, data_seed)
-    jobs = shard_jobs(_splits(dataset, target), TARGET_POINTS)
     write = partial(write_scans, dataset, Labelling(classes, boxes), target.stored, data_seed)
     labels: dict[Split, dict[str, Boxes]] = {"train": {}, "val": {}}
     omissions = Omissions()
-    with fresh(TARGET_POINTS), fresh(TARGET_LABELS):
-        for (found, left_out), job in zip(
-            parallel_map(write, jobs, "prepare_target", "shards"), jobs, strict=True
-        ):
+    with fresh(TARGET_LABELS), drafted(TARGET_POINTS) as folder:
+        jobs = shard_jobs(_splits(dataset, target), folder)
+        for (found, left_out), job in zip(run_jobs(write, jobs, "prepare_target"), jobs, strict=True):
             labels[job.split] |= found
             omissions += left_out
         omissions.report(target.dataset, sum(len(job.items) for job in jobs))
         if target.val == "all":
             labels["val"] = labels["train"]
-            shutil.copytree(TARGET_POINTS / "train", TARGET_POINTS / "val")
+            shutil.copytree(folder / "train", folder / "val", dirs_exist_ok=True)
         for split, scans in labels.items():
             if not scans:
                 raise OhdaError(

@@ -110,14 +110,32 @@ def run(main: Callable[..., None], keys: Sequence[str]) -> None:
 @contextmanager
 def fresh(folder: Path) -> Iterator[Path]:
     """An empty output folder, gone again if the stage fails. Run by hand, no DVC clears the old one."""
-    if folder.exists():
-        shutil.rmtree(folder)
+    _remove(folder)
     folder.mkdir(parents=True)
     try:
         yield folder
     except BaseException:
         shutil.rmtree(folder)
         raise
+
+
+@contextmanager
+def drafted(folder: Path) -> Iterator[Path]:
+    """A folder that becomes the output `folder` if the block succeeds. It holds what a stopped run wrote."""
+    _remove(folder)
+    draft = Stage.current.scratch / folder.name
+    draft.mkdir(exist_ok=True)
+    yield draft
+    Stage.current.refuse_edits()
+    for note_or_partial_file in list(draft.rglob(".*")):
+        note_or_partial_file.unlink()
+    shutil.move(draft, folder)
+
+
+def _remove(folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _edited(name: str) -> OhdaError:

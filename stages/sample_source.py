@@ -12,11 +12,10 @@ from ohda.datasets.omissions import Omissions
 from ohda.datasets.registry import open_front3d, open_furniture
 from ohda.params.source import Source
 from ohda.runtime.errors import OhdaError
-from ohda.runtime.parallel import parallel_map
-from ohda.shards.jobs import Job, shard_jobs
+from ohda.shards.jobs import Job, run_jobs, shard_jobs
 from ohda.shards.parquet import Labelling, open_shards, write_shard
 from stages.paths import BANK, SOURCE
-from stages.running import fresh, run
+from stages.running import drafted, run
 
 PARAMS = ("source", "classes", "data_seed")
 _BANK_SHARDS = 64  # a thousand rooms show every class often enough
@@ -44,18 +43,18 @@ def open_source(source: Source, classes: list[str], data_seed: int, scratch: Pat
 
 def write_source(dataset: Dataset, source: Source, classes: list[str]) -> None:
     labelling = Labelling(classes, "oriented")
-    with fresh(SOURCE):
-        jobs = shard_jobs(dataset.items(), SOURCE)
-        left_out = parallel_map(partial(write_rooms, dataset, labelling), jobs, "sample_source", "shards")
+    with drafted(SOURCE) as folder:
+        jobs = shard_jobs(dataset.items(), folder)
+        left_out = run_jobs(partial(write_rooms, dataset, labelling), jobs, "sample_source")
         sum(left_out, Omissions()).report(source.dataset, sum(len(job.items) for job in jobs))
         for split in ("train", "val"):
-            if not (SOURCE / split).exists():
+            if not (folder / split).exists():
                 raise OhdaError(
                     f"{source.dataset} gave no usable room for its {split} split. Register more houses, or"
                     " change source.val_share or source.front3d.furniture in params.yaml."
                 )
-        rooms = (room for shard in open_shards(SOURCE / "train")[:_BANK_SHARDS] for room in shard.scenes())
-        write_shard(BANK, collect_objects(rooms, source.bank_size), labelling)
+        rooms = (room for shard in open_shards(folder / "train")[:_BANK_SHARDS] for room in shard.scenes())
+        write_shard(folder / BANK.name, collect_objects(rooms, source.bank_size), labelling)
 
 
 def write_rooms(dataset: Dataset, labelling: Labelling, job: Job) -> Omissions:

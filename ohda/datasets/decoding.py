@@ -54,14 +54,18 @@ def xyz_columns(rows: np.ndarray) -> np.ndarray:
     return rows[:, :3].astype(np.float64)
 
 
-def load_pickle(content: bytes) -> Any:
-    """A pickle of plain values and numpy arrays."""
-    return _ArrayUnpickler(io.BytesIO(content)).load()
+def load_pickle(content: bytes, *records: type) -> Any:
+    """A pickle of plain values, numpy arrays and `records`."""
+    unpickler = _ArrayUnpickler(io.BytesIO(content))
+    unpickler.allowed = _ARRAY_BUILDERS | {f"{record.__module__}.{record.__name__}" for record in records}
+    return unpickler.load()
 
 
 class _ArrayUnpickler(pickle.Unpickler):
+    allowed: set[str]
+
     def find_class(self, module: str, name: str) -> Any:
         module = module.replace("numpy.core.", "numpy._core.")  # renamed in numpy 2
-        if f"{module}.{name}" not in _ARRAY_BUILDERS:
+        if f"{module}.{name}" not in self.allowed:
             raise pickle.UnpicklingError(f"it asks to run {module}.{name}, and only plain data is allowed")
         return super().find_class(module, name)

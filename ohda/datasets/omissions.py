@@ -31,6 +31,8 @@ class Omissions:
         except ChangedFileError:
             raise  # the result would be cached under a manifest that it does not match
         except OhdaError as error:
+            if _machine_is_to_blame(error):
+                raise  # another machine would read it, so the result must not be cached without it
             self.unreadable[item] = str(error)
 
     def scenes(self, dataset: Dataset, item: str) -> list[Scene]:
@@ -55,3 +57,9 @@ class Omissions:
             raise OhdaError(f"{dataset}: " + "\n       ".join(lines))
         for line in [*lines, f"skipped unreadable items: {count}"]:
             say(f"{dataset}: {line}")
+
+
+def _machine_is_to_blame(error: BaseException | None) -> bool:
+    if isinstance(error, MemoryError | ImportError) or (isinstance(error, OSError) and error.errno):
+        return True
+    return error is not None and _machine_is_to_blame(error.__cause__)

@@ -8,6 +8,7 @@ import torch
 
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.machine import setting, workers
+from ohda.runtime.scratch import claim_least_used
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -25,8 +26,14 @@ def choose_device() -> torch.device:
 
 
 def claim_machine() -> torch.device:
-    """`choose_device`, for a process that is ours to tune: a stage, and not a user's program."""
+    """`choose_device`, for a process that is ours to tune: a stage, and not a user's program.
+
+    Unless the setting names one, it takes the GPU that the fewest of this checkout's runs are using.
+    """
     device = choose_device()
+    if device.type == "cuda" and setting("device") in (None, "cuda"):
+        gpus = [torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count())]
+        device = torch.device("cuda", claim_least_used([f"gpu-{gpu.uuid}" for gpu in gpus]))
     if device.type == "cuda":
         torch.cuda.set_device(device)
     if setting("workers"):

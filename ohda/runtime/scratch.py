@@ -3,7 +3,7 @@
 import itertools
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -30,6 +30,12 @@ def claim(names: Iterable[str]) -> str:
         _held.append(lock)
         return name
     raise ValueError("every name is taken")
+
+
+def claim_least_used(names: Sequence[str]) -> int:
+    """The index of the name that fewest living processes share."""
+    claimed = claim(f"{name}-{user}" for user in itertools.count() for name in names)
+    return names.index(claimed.rpartition("-")[0])
 
 
 def claim_folder(name: str) -> Path:
