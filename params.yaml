@@ -10,6 +10,7 @@ boxes: aligned              # aligned: the hull of the visible points, as ScanNe
 source:
   dataset: generated        # generated | front3d
   rooms: 1000               # how many to generate
+  style: plain              # of generated rooms. plain: as the simulated target | lived_in: for real scans
   furniture: false          # true: about half the pieces are meshes, from `ohda data add furniture PATH`
   val_share: 0.05           # of the rooms, or of 3D-FRONT's houses
   density: 400              # points per m² of surface
@@ -42,6 +43,7 @@ oaa:
 vss:
   method: zbuffer           # zbuffer | hidden_points: DODA's, through Open3D | none
   min_points: 40            # a box left with fewer points is dropped; raise it with the source's density
+  thinnest: 0.02            # of an aligned box. Labels painted on a mesh spill over, so real doors are thicker
   views: [14, 22]           # per room
   field_of_view: 75         # from left to right; the picture is 4:3
   pitch: [-50, -5]          # per view; negative looks down
@@ -51,6 +53,16 @@ vss:
   warp: 0.015               # smooth drift, at most
   noise: [0.001, 0.004]     # standard deviation
   misalignment: 1.5         # standard deviation of the scan's turn away from the walls
+  fusion:                   # the faults of a surface fused from a video, added to zbuffer's several views
+    enabled: false
+    smoothing: [0.02, 0.035]  # detail below this size is lost
+    erosion: [0.05, 0.35]   # so are points with under this share of the usual surface around them
+    flat_kept: [0.35, 0.9]  # the share of points kept on flat surfaces, where meshes have few vertices
+    ripple: [0.0, 0.002]    # the height of small bumps
+    top: [1.15, 3.6]        # the height at which the scan ends
+    cropped: 0.25           # the chance, taken twice, that one side of the room was never filmed
+    dark: 0.12              # the share of objects that lose large patches
+    tilt: 0.5               # standard deviation
   hidden_points:            # that method uses these, and none of the above from `views` on
     views: 4
     radius: 1000            # of the sphere about which points are flipped

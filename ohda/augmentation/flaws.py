@@ -10,7 +10,7 @@ def outside_holes(points: np.ndarray, share: float, rng: np.random.Generator) ->
     """The indices of the points that are left when that share is lost in blobs."""
     if not len(points):
         return np.arange(0)
-    field = _waves(points, 7, _HOLE_WAVELENGTHS, rng).sum(axis=0)
+    field = waves(points, 7, _HOLE_WAVELENGTHS, rng).sum(axis=0)
     lost = int(share * len(points))
     return np.flatnonzero(field >= np.partition(field, lost)[lost])
 
@@ -19,10 +19,10 @@ def warp_offsets(points: np.ndarray, most: float, rng: np.random.Generator) -> n
     """(N, 3) offsets that vary smoothly from place to place, of at most `most` along each axis."""
     weights = rng.uniform(-1, 1, (4, 3))
     weights *= most / np.abs(weights).sum(axis=0)
-    return _waves(points, len(weights), _WARP_WAVELENGTHS, rng).T @ weights.astype(np.float32)
+    return waves(points, len(weights), _WARP_WAVELENGTHS, rng).T @ weights.astype(np.float32)
 
 
-def _waves(
+def waves(
     points: np.ndarray, count: int, wavelengths: tuple[float, float], rng: np.random.Generator
 ) -> np.ndarray:
     """(count, N) values of plane waves that run in random directions."""

@@ -11,7 +11,9 @@ from ohda.params.section import BoxConvention
 _THINNEST = 0.02  # a flat box would overlap nothing, itself included
 
 
-def label_scan(scene: Scene, convention: BoxConvention, min_points: int) -> Scene:
+def label_scan(
+    scene: Scene, convention: BoxConvention, min_points: int, thinnest: float = _THINNEST
+) -> Scene:
     """Keep the labelled boxes with enough points: whole if `oriented`, as their points' hull if `aligned`."""
     counts = np.bincount(scene.instance[scene.instance >= 0], minlength=len(scene.boxes))
     scene = scene.select_boxes((scene.boxes.label != UNLABELLED) & (counts >= max(min_points, 1)))
@@ -23,5 +25,5 @@ def label_scan(scene: Scene, convention: BoxConvention, min_points: int) -> Scen
     points = scene.points.take(order, axis=0)
     low, high = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
     hulls = Boxes.from_bounds(low, high, scene.boxes.label)
-    np.maximum(hulls.size, _THINNEST, out=hulls.size)
+    np.maximum(hulls.size, thinnest, out=hulls.size)
     return replace(scene, boxes=hulls)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ohda.augmentation.bank import ObjectBank
 from ohda.augmentation.floor_plan import FloorPlan
+from ohda.augmentation.fusion import fuse
 from ohda.augmentation.hidden_points import scan_by_hidden_points
 from ohda.augmentation.labels import label_scan
 from ohda.augmentation.local import move_groups
@@ -29,7 +30,7 @@ def augment_room(
         room = mix_objects(room, bank, oaa.mixture, for_mixture, plan)
     if oaa.local.enabled:
         room = move_groups(room, oaa.local, for_local, plan)
-    return label_scan(_scanned(room, vss, for_scan, plan), convention, vss.min_points)
+    return label_scan(_scanned(room, vss, for_scan, plan), convention, vss.min_points, vss.thinnest)
 
 
 def _scanned(room: Scene, vss: Vss, rng: np.random.Generator, plan: FloorPlan) -> Scene:
@@ -40,4 +41,5 @@ def _scanned(room: Scene, vss: Vss, rng: np.random.Generator, plan: FloorPlan) -
         return scan_single_view(room, vss.single_view, rng, plan, radius)
     if vss.method == "hidden_points":
         return scan_by_hidden_points(room, vss.hidden_points, rng)
-    return scan(room, vss, rng, plan)
+    scanned = scan(room, vss, rng, plan)
+    return fuse(scanned, vss.fusion, plan.height, rng) if vss.fusion.enabled else scanned

@@ -9,9 +9,10 @@ from ohda.augmentation.labels import label_scan
 from ohda.augmentation.single_view import scan_single_view
 from ohda.augmentation.vss import scan
 from ohda.datasets.dataset import Reading, Split
+from ohda.datasets.generator.lived_in.rooms import generate_lived_in_room
 from ohda.datasets.generator.rooms import generate_room
 from ohda.datasets.generator.stock import Stock
-from ohda.datasets.generator.style import SIMULATED_TARGET, SOURCE, Style
+from ohda.datasets.generator.style import SIMULATED_TARGET, SOURCE
 from ohda.geometry.room_scan import MIN_POINTS
 from ohda.params.section import BoxConvention
 from ohda.params.source import Source
@@ -28,8 +29,8 @@ class GeneratedRooms:
     stock: Path | None = None  # a file, because workers start one by one while much is pickled to them
 
     @cached_property
-    def style(self) -> Style:
-        return replace(SOURCE, stock=Stock.load(self.stock) if self.stock else None)
+    def _meshes(self) -> Stock | None:
+        return Stock.load(self.stock) if self.stock else None
 
     def items(self) -> dict[Split, list[str]]:
         rooms = self.settings.rooms
@@ -37,7 +38,11 @@ class GeneratedRooms:
         return _numbered("room", rooms - val, val)
 
     def read(self, item: str) -> Reading:
-        room = generate_room(item, self.style, self.settings.density, random_stream(self.data_seed, item))
+        density, rng = self.settings.density, random_stream(self.data_seed, item)
+        if self.settings.style == "lived_in":
+            room = generate_lived_in_room(item, self._meshes, density, rng)
+        else:
+            room = generate_room(item, replace(SOURCE, stock=self._meshes), density, rng)
         return Reading([room.with_classes(self.classes)])
 
 

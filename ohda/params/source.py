@@ -9,6 +9,7 @@ from ohda.params.section import Count, Density, Section
 class Source(Section):
     dataset: Literal["generated", "front3d"]
     rooms: Annotated[int, Field(ge=2)]
+    style: Literal["plain", "lived_in"]
     furniture: bool
     val_share: Annotated[float, Field(gt=0, lt=1)]
     density: Density

@@ -43,8 +43,22 @@ class HiddenPoints(Section):
     jitter: NonNegative
 
 
+class Fusion(Section):
+    enabled: bool
+    smoothing: Range[Annotated[float, Field(ge=0.001, le=0.2)]]
+    erosion: Range[_Holes]
+    flat_kept: Range[Annotated[float, Field(gt=0, le=1)]]
+    ripple: Range[NonNegative]
+    top: Range[Annotated[float, Field(ge=0.5)]]
+    cropped: Annotated[float, Field(ge=0, le=1)]
+    dark: Annotated[float, Field(ge=0, le=1)]
+    tilt: Annotated[float, Field(ge=0, le=5)]
+
+
 class Vss(Scanner):
     method: Literal["zbuffer", "hidden_points", "none"]
     min_points: Count
+    thinnest: Positive
+    fusion: Fusion
     hidden_points: HiddenPoints
     single_view: SingleView

@@ -14,6 +14,7 @@ from ohda.datasets.furniture.names import group_of
 from ohda.datasets.generator.assembly import assemble
 from ohda.datasets.generator.catalogue import ROLES
 from ohda.datasets.generator.dice import Dice
+from ohda.datasets.generator.lived_in import catalogue as lived_in
 from ohda.datasets.generator.piece import Piece, Pose
 from ohda.datasets.generator.plan import Plan
 from ohda.datasets.generator.stock import GROUPS, Stock
@@ -121,7 +122,7 @@ def test_a_mesh_is_stretched_to_its_piece_and_faces_forward():
     assert not any(stock.fill(Piece(0.5, 2, 0.9), "dining chair", dice) for _ in range(20))
     assert filled[0].surface.z == pytest.approx(0.5)
 
-    plan = Plan((3, 3, 2.5), SOURCE, dice, notched=False)
+    plan = Plan((3, 3, 2.5), SOURCE, dice, notches={})
     plan.put(filled[0], Pose(0, 0, 0, 0))
     room = assemble("room", plan, 3000, np.random.default_rng(0))
     points = room.points[room.instance == 0]
@@ -130,7 +131,7 @@ def test_a_mesh_is_stretched_to_its_piece_and_faces_forward():
 
 
 def test_groups_play_roles_of_the_catalogue():
-    assert {role for roles in GROUPS.values() for role in roles} <= set(ROLES)
+    assert {role for roles in GROUPS.values() for role in roles} <= set(ROLES | lived_in.ROLES)
 
 
 def test_the_stage_uses_registered_furniture_only_when_asked(params, tmp_path, ohda_command):

@@ -106,7 +106,7 @@ def test_only_tucked_furniture_overlaps(rooms):
 @pytest.mark.parametrize("role", ["dining chair", "office chair", "sofa", "bed"])
 def test_backrests_and_headboards_are_behind(role):
     for seed in range(30):
-        plan = Plan((5, 5, 2.5), replace(SOURCE, design_weights={"poster_bed": 0}), Dice(seed), notched=False)
+        plan = Plan((5, 5, 2.5), replace(SOURCE, design_weights={"poster_bed": 0}), Dice(seed), notches={})
         plan.put(plan.build(role), Pose(0.5, -0.3, 0, yaw=seed))
         points, _ = in_box_frames(assemble("room", plan, 500, np.random.default_rng(seed)))
         assert points[points[:, 2] > np.quantile(points[:, 2], 0.9), 0].mean() < 0

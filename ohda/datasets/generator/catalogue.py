@@ -4,25 +4,12 @@ Labels follow ScanNet: end tables are tables and vanities are cabinets, while dr
 racks, stools and counters are outside the classes.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from ohda.datasets.generator.designs import beds, joinery, seating, storage, tables, things
-from ohda.datasets.generator.dice import Dice, Span
+from ohda.datasets.generator.dice import Dice
 from ohda.datasets.generator.piece import Piece
+from ohda.datasets.generator.role import Design, Role
 from ohda.datasets.generator.style import Style
 from ohda.geometry.boxes import UNLABELLED
-
-Design = Callable[[Piece, Dice], None]
-
-
-class Role(NamedTuple):
-    label: str
-    depth: Span
-    width: Span | None  # None: as wide as it is deep
-    height: Span
-    designs: dict[Design, float]  # with their weights
-
 
 _CHAIRS: dict[Design, float] = {seating.wooden_chair: 3, seating.shell_chair: 3, seating.sled_chair: 1}
 _ARMCHAIRS: dict[Design, float] = {seating.upholstered: 3, seating.tub_chair: 1, seating.futon: 1}
@@ -135,7 +122,7 @@ def build(
     height: float | None = None,
 ) -> Piece:
     """A new piece for a role. Sizes that are not given are drawn."""
-    role = ROLES[name]
+    role = style.roles.get(name) or ROLES[name]
     scale = style.scales.get(name, (1, 1, 1))
     depth = depth or dice.uniform(*role.depth) * scale[0]
     width = width or (dice.uniform(*role.width) * scale[1] if role.width else depth)

@@ -17,7 +17,7 @@ def kitchen(plan: Plan) -> None:
     if dice.chance(0.7):
         _line_wall(plan, second, units)
     if dice.chance(0.25) and (island := plan.in_the_open(plan.build("sideboard", 0.7, height=0.88), 0.8)):
-        _add_counter(plan, island, sink=False)
+        add_counter(plan, island, sink=False)
 
 
 def kitchenette(plan: Plan) -> None:
@@ -36,8 +36,8 @@ def bathroom(plan: Plan) -> None:
         plan.put(curtain, bath.pose.moved(x - 0.06, dice.side() * (y - curtain.width / 2), h))
     vanity = plan.against_wall(plan.build("vanity"), fixed=True) if dice.chance(0.7) else None
     if vanity:
-        _add_counter(plan, vanity, sink=True)
-        _hang_above(plan, vanity, "picture", 1.15)
+        add_counter(plan, vanity, sink=True)
+        hang_above(plan, vanity, "picture", 1.15)
     else:
         plan.against_wall(plan.build("basin"), fixed=True)
     plan.against_wall(plan.build("toilet"), 0.4, sides=0.12, fixed=True)
@@ -60,17 +60,17 @@ def _line_wall(plan: Plan, wall: Wall, units: list[str]) -> None:
         if is_run:
             _complete_run(plan, placed)
         elif units[0] == "stove":
-            _hang_above(plan, placed, "hood", 1.55)
+            hang_above(plan, placed, "hood", 1.55)
         del units[0]
 
 
 def _complete_run(plan: Plan, run: Placed) -> None:
-    _add_counter(plan, run, sink=run.piece.width > 1.1 and plan.dice.chance(0.6))
+    add_counter(plan, run, sink=run.piece.width > 1.1 and plan.dice.chance(0.6))
     if plan.dice.chance(0.85):
-        _hang_above(plan, run, "wall cabinets", plan.dice.uniform(1.35, 1.48))
+        hang_above(plan, run, "wall cabinets", plan.dice.uniform(1.35, 1.48))
 
 
-def _add_counter(plan: Plan, cabinet: Placed, sink: bool) -> None:
+def add_counter(plan: Plan, cabinet: Placed, sink: bool) -> None:
     piece, pose = cabinet
     counter = plan.build("sink counter" if sink else "counter", piece.depth + 0.02, piece.width)
     placed = Placed(counter, pose.moved(0.01, up=piece.height))
@@ -79,7 +79,7 @@ def _add_counter(plan: Plan, cabinet: Placed, sink: bool) -> None:
         plan.on_top(placed, plan.build("microwave"), (0.2, plan.dice.random()))
 
 
-def _hang_above(plan: Plan, below: Placed, role: str, up: float) -> None:
+def hang_above(plan: Plan, below: Placed, role: str, up: float) -> None:
     """Over the whole of a piece or, where a window or a corner is in the way, over one end."""
     for share, side in ((1, 0), (0.7, 1), (0.7, -1), (0.4, 1), (0.4, -1)):
         piece = plan.build(role, width=below.piece.width * share)

@@ -11,7 +11,7 @@ def double_bed(plan: Plan) -> None:
     bed = plan.build("bed")
     placed = plan.against_wall(bed, 0.45, sides=0.6) or plan.against_wall(bed, 0.3)
     if placed:
-        _flank(plan, placed, "nightstand", 0.8)
+        flank(plan, placed, "nightstand", 0.8)
     else:
         single_bed(plan)
 
@@ -26,7 +26,7 @@ def single_bed(plan: Plan) -> None:
             lengthwise = wall.start.moved(bed.width / 2 + 0.04, along, turn=dice.side() * math.pi / 2)
             placed = plan.put_with_space(bed, lengthwise, 0)
     if placed := placed or plan.against_wall(bed, 0.3):
-        _flank(plan, placed, "nightstand", 0.55)
+        flank(plan, placed, "nightstand", 0.55)
 
 
 def twin_beds(plan: Plan) -> None:
@@ -37,7 +37,7 @@ def twin_beds(plan: Plan) -> None:
             if plan.beside(first, bed, side, gap=0.8):
                 plan.beside(first, plan.build("nightstand"), side, gap=0.08)
                 return
-        _flank(plan, first, "nightstand", 0.9)
+        flank(plan, first, "nightstand", 0.9)
 
 
 def lounge(plan: Plan) -> None:
@@ -55,15 +55,15 @@ def lounge(plan: Plan) -> None:
     middle = sofa.pose.moved(forward, left)
     if dice.chance(0.8):
         plan.put(table, middle.moved(turn=plan.skew(2)), host=sofa)
-    _flank(plan, sofa, "end table", 0.35)
-    seat = plan.build("armchair" if dice.chance(0.65) else "sofa")
+    flank(plan, sofa, "end table", 0.35)
+    other = plan.build("armchair" if dice.chance(0.65) else "sofa")
     for bearing in (math.pi / 2, -math.pi / 2, 0):
         if dice.chance(0.4):
             distance = (
-                (table.width if bearing else table.depth) / 2 + dice.uniform(0.45, 0.8) + seat.depth / 2
+                (table.width if bearing else table.depth) / 2 + dice.uniform(0.45, 0.8) + other.depth / 2
             )
-            pose = middle.moved(seat.width / 4, turn=bearing).moved(distance, turn=math.pi + plan.skew(5))
-            plan.put(seat, pose)
+            pose = middle.moved(other.width / 4, turn=bearing).moved(distance, turn=math.pi + plan.skew(5))
+            plan.put(other, pose)
 
 
 def reading_corner(plan: Plan) -> None:
@@ -87,12 +87,12 @@ def television(plan: Plan) -> None:
 def workplace(plan: Plan) -> None:
     desk = plan.build("corner desk" if plan.dice.chance(0.15) else "desk")
     if placed := plan.against_wall(desk, front=0.75):
-        _equip_desk(plan, placed, _desk_chair(plan))
+        equip_desk(plan, placed, desk_chair(plan))
 
 
 def desk_row(plan: Plan) -> None:
     """Matching desks side by side along a wall, or face to face in the open."""
-    dice, desk, chair = plan.dice, plan.build("desk"), _desk_chair(plan)
+    dice, desk, chair = plan.dice, plan.build("desk"), desk_chair(plan)
     first = plan.in_the_open(desk, 1.0) if dice.chance(0.4) else plan.against_wall(desk, front=0.8)
     if first is None:
         return
@@ -107,44 +107,42 @@ def desk_row(plan: Plan) -> None:
     if dice.chance(0.3):
         plan.put(plan.build("partition", 0.05, desk.width), first.pose.moved(-desk.depth / 2 - 0.04))
     for placed in desks:
-        _equip_desk(plan, placed, chair)
+        equip_desk(plan, placed, chair)
 
 
 def dining_set(plan: Plan) -> None:
     table = plan.build("round table" if plan.dice.chance(0.35) else "dining table")
     if placed := plan.in_the_open(table, 0.65) or plan.against_wall(table, 0.6, sides=0.4):
-        _surround(plan, placed, plan.build("dining chair"))
+        surround(plan, placed, plan.build("dining chair"))
 
 
 def meeting_set(plan: Plan) -> None:
     if placed := plan.in_the_open(plan.build("meeting table"), 0.75):
-        _surround(plan, placed, _desk_chair(plan))
+        surround(plan, placed, desk_chair(plan))
     else:
         dining_set(plan)
 
 
 def table_rows(plan: Plan) -> None:
     """A classroom's tables, with chairs on one side."""
-    dice, table, chair = plan.dice, plan.build("work table"), _desk_chair(plan, swivel=0.3)
+    dice, table, chair = plan.dice, plan.build("work table"), desk_chair(plan, swivel=0.3)
     for row in divide((1.0 - plan.length / 2, plan.length / 2 - 0.3), table.depth + dice.uniform(1.0, 1.4)):
         for column in divide((0.2 - plan.breadth / 2, plan.breadth / 2 - 0.2), table.width + 0.6):
             pose = Pose(row[0] + table.depth / 2, sum(column) / 2, 0, plan.skew())
             if dice.chance(0.9) and (placed := plan.put(table, pose, walkways=True)):
-                _seat_along(plan, placed, chair, bearing=0)
+                seat_along(plan, placed, chair, bearing=0)
 
 
 def spare_chairs(plan: Plan) -> None:
-    chair = _desk_chair(plan, swivel=0.3)
+    chair = desk_chair(plan, swivel=0.3)
     if plan.dice.chance(0.4):
         plan.in_the_open(chair, 0.05, aligned=False)
     else:
-        _repeat(
-            plan, plan.against_wall(chair, 0.3), plan.dice.randint(0, 3), gap=plan.dice.uniform(0.03, 0.2)
-        )
+        repeat(plan, plan.against_wall(chair, 0.3), plan.dice.randint(0, 3), gap=plan.dice.uniform(0.03, 0.2))
 
 
 def file_cabinets(plan: Plan) -> None:
-    _repeat(plan, plan.against_wall(plan.build("file cabinet")), plan.dice.count(0.7), gap=0.01)
+    repeat(plan, plan.against_wall(plan.build("file cabinet")), plan.dice.count(0.7), gap=0.01)
 
 
 def book_stacks(plan: Plan) -> None:
@@ -155,13 +153,13 @@ def book_stacks(plan: Plan) -> None:
         plan.in_the_open(shelves, 0.7)
 
 
-def _repeat(plan: Plan, first: Placed | None, count: int, gap: float) -> None:
+def repeat(plan: Plan, first: Placed | None, count: int, gap: float) -> None:
     side, last = plan.dice.side(), first
     for _ in range(count):
         last = last and plan.beside(last, last.piece, side, gap)
 
 
-def _flank(plan: Plan, anchor: Placed, role: str, chance: float) -> None:
+def flank(plan: Plan, anchor: Placed, role: str, chance: float) -> None:
     piece = plan.build(role)
     for side in (1, -1):
         placed = plan.dice.chance(chance) and plan.beside(anchor, piece, side, plan.dice.uniform(0.03, 0.14))
@@ -169,16 +167,16 @@ def _flank(plan: Plan, anchor: Placed, role: str, chance: float) -> None:
             plan.on_top(placed, plan.build("table lamp"))
 
 
-def _desk_chair(plan: Plan, swivel: float = 0.65) -> Piece:
+def desk_chair(plan: Plan, swivel: float = 0.65) -> Piece:
     return plan.build("office chair" if plan.dice.chance(swivel) else "dining chair")
 
 
-def _equip_desk(plan: Plan, desk: Placed, chair: Piece) -> None:
+def equip_desk(plan: Plan, desk: Placed, chair: Piece) -> None:
     dice, surface = plan.dice, desk.piece.surface
     edge = surface.x[1] if surface else desk.piece.depth / 2
     if dice.chance(0.88):
         # To the right of the middle, because drawers and wings are on the left.
-        _seat(plan, desk, chair, desk.pose.moved(edge, -dice.uniform(0, 0.2) * desk.piece.width), looseness=2)
+        seat(plan, desk, chair, desk.pose.moved(edge, -dice.uniform(0, 0.2) * desk.piece.width), looseness=2)
     if dice.chance(0.6):
         monitor = plan.build("monitor")
         for across in dice.choice(((0.5,), (0.3,), (0.1, 0.85))):
@@ -190,22 +188,22 @@ def _equip_desk(plan: Plan, desk: Placed, chair: Piece) -> None:
         plan.beside(desk, plan.build("file cabinet"), dice.side())
 
 
-def _surround(plan: Plan, table: Placed, chair: Piece) -> None:
+def surround(plan: Plan, table: Placed, chair: Piece) -> None:
     for quarter in range(4):
         if quarter % 2 == 0 or plan.dice.chance(0.6):
-            _seat_along(plan, table, chair, quarter * math.pi / 2)
+            seat_along(plan, table, chair, quarter * math.pi / 2)
 
 
-def _seat_along(plan: Plan, table: Placed, chair: Piece, bearing: float) -> None:
+def seat_along(plan: Plan, table: Placed, chair: Piece, bearing: float) -> None:
     x, y, _ = table.piece.extent
     distance, reach = (x, y) if abs(math.cos(bearing)) > 0.5 else (y, x)
     for place in divide((-reach, reach), chair.width + 0.28):
         if plan.dice.chance(0.87):
             edge = table.pose.moved(turn=bearing).moved(distance, sum(place) / 2 + plan.dice.within(0.05))
-            _seat(plan, table, chair, edge)
+            seat(plan, table, chair, edge)
 
 
-def _seat(plan: Plan, table: Placed, chair: Piece, edge: Pose, looseness: float = 1) -> None:
+def seat(plan: Plan, table: Placed, chair: Piece, edge: Pose, looseness: float = 1) -> None:
     """`edge` faces away from the table. The further a chair is pulled out, the further it may be turned."""
     dice = plan.dice
     for _ in range(3):

@@ -15,14 +15,14 @@ def add_door(plan: Plan, role: str | None = None) -> None:
     dice = plan.dice
     role = role or ("door" if dice.chance(0.6) else "doorway")
     frame = plan.build(role)
-    spot = _cut(plan, frame, sill=0, cornered=0.5)
+    spot = cut(plan, frame, sill=0, cornered=0.5)
     if spot is None:
         return
     wall, along = spot
     if role == "doorway":
-        _add_floor_beyond(plan, frame, wall, along)
+        add_floor_beyond(plan, frame, wall, along)
         if dice.chance(0.75):
-            _add_open_leaf(plan, frame, wall, along)
+            add_open_leaf(plan, frame, wall, along)
     plan.block(wall.start.moved(0.3, along), 0.6, frame.width, frame.height)
 
 
@@ -30,7 +30,7 @@ def add_window(plan: Plan) -> Placed | None:
     dice = plan.dice
     window = plan.build("wide window" if plan.area > 14 and dice.chance(0.25) else "window")
     sill = min(dice.uniform(0.7, 1.1), plan.height - window.height - 0.1)
-    spot = _cut(plan, window, sill, cornered=0)
+    spot = cut(plan, window, sill, cornered=0)
     if spot is None:
         return None
     wall, along = spot
@@ -58,22 +58,28 @@ def dress_window(plan: Plan, window: Placed) -> None:
         plan.put(radiator, foot.moved(0.02 + radiator.depth / 2))
 
 
-def _cut(plan: Plan, piece: Piece, sill: float, cornered: float) -> tuple[Wall, float] | None:
+def cut(plan: Plan, piece: Piece, sill: float, cornered: float) -> tuple[Wall, float] | None:
     for _ in range(8):
         spot = plan.spot_on_wall(piece.width + 2 * _MARGIN, cornered)
         if spot is None:
             break
-        wall, along = spot
-        start, end = around(along, piece.width / 2)
-        apart = all(end + _MARGIN < other[0] or other[1] + _MARGIN < start for other, _ in wall.holes)
-        if apart and plan.is_free(Volume(wall.start.moved(0.4, along), 0.6, piece.width, 2)):
-            wall.holes.append(((start, end), (sill, sill + piece.height)))
-            plan.placed.append(Placed(piece, wall.pose(piece, along, sill, gap=-piece.depth)))
+        if cut_at(plan, piece, *spot, sill):
             return spot
     return None
 
 
-def _add_open_leaf(plan: Plan, frame: Piece, wall: Wall, along: float) -> None:
+def cut_at(plan: Plan, piece: Piece, wall: Wall, along: float, sill: float) -> bool:
+    start, end = around(along, piece.width / 2)
+    apart = all(end + _MARGIN < other[0] or other[1] + _MARGIN < start for other, _ in wall.holes)
+    space = Volume(wall.start.moved(0.4, along), 0.6, piece.width, 2)
+    if not (apart and start > 0 and end < wall.length and plan.is_free(space)):
+        return False
+    wall.holes.append(((start, end), (sill, sill + piece.height)))
+    plan.placed.append(Placed(piece, wall.pose(piece, along, sill, gap=-piece.depth)))
+    return True
+
+
+def add_open_leaf(plan: Plan, frame: Piece, wall: Wall, along: float) -> None:
     """ScanNet labels an open leaf and its frame as two doors. It is hinged on the nearer corner's side."""
     leaf = plan.build("door leaf", width=frame.width - 0.12, height=frame.height - 0.06)
     side = 1 if along > wall.length / 2 else -1
@@ -83,7 +89,7 @@ def _add_open_leaf(plan: Plan, frame: Piece, wall: Wall, along: float) -> None:
             return
 
 
-def _add_floor_beyond(plan: Plan, frame: Piece, wall: Wall, along: float) -> None:
+def add_floor_beyond(plan: Plan, frame: Piece, wall: Wall, along: float) -> None:
     """What a scanner sees of the next room. It is not marked as floor, so that nothing is put there."""
     patch = Piece(plan.dice.uniform(0.2, 0.9), frame.width, 0)
     patch.add_full(TOP, (0, 0))

@@ -2,12 +2,17 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ohda.datasets.generator.catalogue import build
 from ohda.datasets.generator.dice import Dice, Span
 from ohda.datasets.generator.piece import Piece, Placed, Pose
 from ohda.datasets.generator.space import Volume
 from ohda.datasets.generator.style import Style
+
+CORNERS = ((-1, -1), (-1, 1), (1, 1), (1, -1))
+Notches = dict[tuple[int, int], tuple[float, float]]
+"""For each corner that is cut out of a room, by its signs, the point that juts into the room."""
 
 _TRIES = 14
 _WALKWAY_HEIGHT = 1.2
@@ -25,7 +30,7 @@ class Wall:
 
 
 class Plan:
-    def __init__(self, size: tuple[float, float, float], style: Style, dice: Dice, notched: bool) -> None:
+    def __init__(self, size: tuple[float, float, float], style: Style, dice: Dice, notches: Notches) -> None:
         self.length, self.breadth, self.height = size
         self.style, self.dice = style, dice
         self.placed: list[Placed] = []
@@ -33,15 +38,16 @@ class Plan:
         self._solids: dict[Pose, Volume] = {}
         self._walkways: list[Volume] = []
         x, y = self.length / 2, self.breadth / 2
-        corners = [(-x, -y), (-x, y), (x, y), (x, -y)]
-        self.floors: list[tuple[Span, Span]] = [((-x, x), (-y, y))]
-        if notched:
-            inner_x, inner_y = x * dice.uniform(0.15, 0.7), y * dice.uniform(0.15, 0.7)
-            corners[2:3] = [(inner_x, y), (inner_x, inner_y), (x, inner_y)]
-            self.floors = [((-x, inner_x), (-y, y)), ((inner_x, x), (-y, inner_y))]
-            self.block(
-                Pose((x + inner_x) / 2, (y + inner_y) / 2, 0, 0), x - inner_x, y - inner_y, self.height
-            )
+        corners = []
+        for sx, sy in CORNERS:
+            if (sx, sy) not in notches:
+                corners.append((sx * x, sy * y))
+                continue
+            inner_x, inner_y = notches[sx, sy]
+            corners += [(inner_x, sy * y), (inner_x, inner_y), (sx * x, inner_y)][:: sx * sy]
+            middle = Pose((sx * x + inner_x) / 2, (sy * y + inner_y) / 2, 0, 0)
+            self.block(middle, x - sx * inner_x, y - sy * inner_y, self.height)
+        self.floors = _floor_strips(x, y, notches)
         self.area = sum((x1 - x0) * (y1 - y0) for (x0, x1), (y0, y1) in self.floors)
         self.walls = [
             Wall(Pose(x0, y0, 0, math.atan2(x0 - x1, y1 - y0)), math.hypot(x1 - x0, y1 - y0))
@@ -168,3 +174,14 @@ class Plan:
         u, v = at or (self.dice.random(), self.dice.random())
         x, y = x0 + piece.depth / 2 + u * spare_x, y0 + piece.width / 2 + v * spare_y
         return self.put(piece, host.pose.moved(x, y, z, turn), host)
+
+
+def _floor_strips(x: float, y: float, notches: Notches) -> list[tuple[Span, Span]]:
+    strips = []
+    for along in pairwise(sorted({-x, x, *(inner_x for inner_x, _ in notches.values())})):
+        ends = {-1: -y, 1: y}
+        for (sx, sy), (inner_x, inner_y) in notches.items():
+            if sx * (sum(along) / 2 - inner_x) > 0:
+                ends[sy] = inner_y
+        strips.append((along, (ends[-1], ends[1])))
+    return strips

@@ -25,10 +25,13 @@ GROUPS = {
     "desk": ("desk",),
     "nightstand": ("nightstand",),
     "sofa": ("sofa",),
-    "table": ("dining table", "round table", "meeting table", "work table", "coffee table", "end table"),
+    "table": (
+        "dining table", "round table", "meeting table", "work table", "coffee table", "end table", "console",
+        "bar table",
+    ),
     "lamp": ("table lamp", "floor lamp"),
     "plant": ("pot plant", "floor plant"),
-    "other": ("oddment", "luggage", "microwave"),
+    "other": ("oddment", "luggage", "microwave", "equipment", "printer"),
 } | {
     role: (role,)
     for role in (
@@ -38,6 +41,7 @@ GROUPS = {
 }  # fmt: skip
 
 _SHARE = 0.6  # of the pieces, where a role has many meshes that fit
+_SHARES = {"office chair": 0.3, "bookshelf": 0.3}  # few of the meshes swivel, or show their books
 _ENOUGH = 6  # fewer are used less, or the network would learn them by heart
 _MOST_STRETCH = np.log(1.55)  # of one side against another
 _LEVELS = 40
@@ -83,7 +87,7 @@ class Stock:
             return False
         stretch = np.ptp(self._log_sizes[role] - np.log([piece.depth, piece.width, piece.height]), axis=1)
         fitting = np.flatnonzero(stretch < _MOST_STRETCH)
-        if not dice.chance(_SHARE * min(1, len(fitting) / _ENOUGH)):
+        if not dice.chance(_SHARES.get(role, _SHARE) * min(1, len(fitting) / _ENOUGH)):
             return False
         shape, levels = self._models[role][dice.choices(fitting, 1.2 * _MOST_STRETCH - stretch[fitting])[0]]
         piece.add_full(shape, (0, piece.height))

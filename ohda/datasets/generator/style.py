@@ -1,7 +1,8 @@
 """The knobs in which one population of rooms differs from another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ohda.datasets.generator.role import Role
 from ohda.datasets.generator.stock import Stock
 
 
@@ -19,6 +20,8 @@ class Style:
     """The furthest, in metres, that loose furniture stands from its wall. Chairs stray further."""
     clutter: float
     """A factor on the number of unlabelled things."""
+    roles: dict[str, Role] = field(default_factory=dict)
+    """Roles that add to the catalogue's, or replace them."""
     stock: Stock | None = None
     """Real meshes, to mix with the designs."""
 

@@ -20,7 +20,7 @@ def shut_door(piece: Piece, dice: Dice) -> None:
     face = x - 0.01 if dice.chance(0.5) else dice.uniform(-x, x)
     for leaf in divide((0.04 - y, y - 0.04), 0.85):
         piece.add(FRONT, (face, face), leaf, (0.01, h - 0.04))
-        _add_handle(piece, dice, (face, face + 0.06), leaf)
+        add_handle(piece, dice, (face, face + 0.06), leaf)
 
 
 def sliding_doors(piece: Piece, dice: Dice) -> None:
@@ -34,7 +34,7 @@ def sliding_doors(piece: Piece, dice: Dice) -> None:
 def door_leaf(piece: Piece, dice: Dice) -> None:
     x, y, h = piece.extent
     piece.add_full(BLOCK, (0.01, h))
-    _add_handle(piece, dice, (-x - 0.05, x + 0.05), (-y, y))
+    add_handle(piece, dice, (-x - 0.05, x + 0.05), (-y, y))
 
 
 def bare_window(piece: Piece, dice: Dice) -> None:
@@ -73,5 +73,5 @@ def blind_window(piece: Piece, dice: Dice) -> None:
             piece.add(FRONT, (face, face), (-y, y), slat, lean=0.025)
 
 
-def _add_handle(piece: Piece, dice: Dice, x: Span, leaf: Span) -> None:
+def add_handle(piece: Piece, dice: Dice, x: Span, leaf: Span) -> None:
     piece.add(BLOCK, x, around(dice.choice((leaf[0] + 0.11, leaf[1] - 0.11)), 0.06), around(1.0, 0.02))

@@ -41,17 +41,17 @@ def add_books(piece: Piece, dice: Dice, y: Span, z: Span, fullness: float) -> No
 
 
 def cupboard(piece: Piece, dice: Dice) -> None:
-    _add_carcass(piece, dice.uniform(0, 0.08), (dice.uniform(0.38, 0.55), dice.choice((1.0, 2.0))))
+    add_carcass(piece, dice.uniform(0, 0.08), (dice.uniform(0.38, 0.55), dice.choice((1.0, 2.0))))
 
 
 def chest(piece: Piece, dice: Dice) -> None:
-    _add_carcass(piece, dice.uniform(0, 0.08), (dice.uniform(0.5, 0.9), dice.uniform(0.18, 0.32)))
+    add_carcass(piece, dice.uniform(0, 0.08), (dice.uniform(0.5, 0.9), dice.uniform(0.18, 0.32)))
 
 
 def raised_chest(piece: Piece, dice: Dice) -> None:
     base = min(dice.uniform(0.12, 0.4), piece.height - 0.18)
     piece.add_legs(base, 0.035, inset=0.02)
-    _add_carcass(piece, base, (0.55, 0.25))
+    add_carcass(piece, base, (0.55, 0.25))
 
 
 def niche_chest(piece: Piece, dice: Dice) -> None:
@@ -60,7 +60,7 @@ def niche_chest(piece: Piece, dice: Dice) -> None:
     base = h - dice.uniform(0.14, 0.22)
     piece.add_pair(SIDE, (-x, x - _FRONTS), (0, y), (0, base))
     piece.add(LEDGE, (-x, x - _FRONTS), (-y, y), (0, 0.08))
-    _add_carcass(piece, base, (0.55, 0.25))
+    add_carcass(piece, base, (0.55, 0.25))
 
 
 def base_cabinets(piece: Piece, dice: Dice) -> None:
@@ -100,11 +100,11 @@ def sink_counter(piece: Piece, dice: Dice) -> None:
 
 
 def open_bookshelf(piece: Piece, dice: Dice) -> None:
-    _add_bookcase(piece, dice, bay=0.85)
+    add_bookcase(piece, dice, bay=0.85)
 
 
 def cubby_bookshelf(piece: Piece, dice: Dice) -> None:
-    _add_bookcase(piece, dice, bay=0.38)
+    add_bookcase(piece, dice, bay=0.38)
 
 
 def rack(piece: Piece, dice: Dice) -> None:
@@ -124,7 +124,7 @@ def wall_shelf(piece: Piece, dice: Dice) -> None:
     piece.offer_top()
 
 
-def _add_carcass(piece: Piece, base: float, front_size: tuple[float, float]) -> None:
+def add_carcass(piece: Piece, base: float, front_size: tuple[float, float]) -> None:
     x, y, h = piece.extent
     lid = h - 0.025 * piece.bulk
     piece.add(POST if h < 1.2 else FACADE, (-x, x - 0.02), (-y, y), (base, lid))
@@ -133,7 +133,7 @@ def _add_carcass(piece: Piece, base: float, front_size: tuple[float, float]) -> 
     piece.offer_top()
 
 
-def _add_bookcase(piece: Piece, dice: Dice, bay: float) -> None:
+def add_bookcase(piece: Piece, dice: Dice, bay: float) -> None:
     x, y, h = piece.extent
     board, fullness = 0.022 * piece.bulk, dice.uniform(0.55, 1)
     piece.add_full(BACKLESS, (h - board, h))

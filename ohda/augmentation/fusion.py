@@ -1,0 +1,116 @@
+"""What becomes of depth frames when they are fused into one surface, by someone who stops too soon."""
+
+from dataclasses import replace
+
+import numba
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ohda.augmentation.cells import one_per_cell
+from ohda.augmentation.flaws import waves
+from ohda.geometry.scene import Scene
+from ohda.params.vss import Fusion
+
+_RIM_WAVELENGTHS = (0.8, 5.0)
+_PATCH_WAVELENGTHS = (0.3, 1.2)
+_RIPPLE_WAVELENGTHS = (0.12, 0.5)
+_CROPPED_SHARES = (0.05, 0.35)
+_ROUGHNESS_CELL = 0.14
+_ROUGH = 0.016  # a mesh is simplified where it is flatter than this
+_TABLE = 2**18  # nodes that share a slot hold offsets, not places, so they do each other little harm
+
+
+def fuse(scan: Scene, settings: Fusion, floor: float, rng: np.random.Generator) -> Scene:
+    """Every box is kept, as in `scan`. `floor` is a height."""
+    if not len(scan.points):
+        return scan
+    kept = _covered(scan.points, settings, floor, rng) & _returned(scan, settings.dark, rng)
+    scan = scan.select_points(np.flatnonzero(kept)) if kept.any() else scan
+
+    cell = rng.uniform(*settings.smoothing)
+    points, support = _smoothed(np.ascontiguousarray(scan.points, np.float32), cell)
+    # Legs and rims have less surface around them than a wall has, and are lost first.
+    needed = rng.uniform(*settings.erosion) * (1 + 0.7 * _field(points, _PATCH_WAVELENGTHS, rng))
+    scan = replace(scan, points=points).select_points(np.flatnonzero(support >= needed * np.median(support)))
+    # The two sides of a board have merged into one sheet, which must not be twice as dense as a wall.
+    scan = scan.select_points(one_per_cell(scan.points, cell / 2))
+    if not len(scan.points):
+        return scan
+    middle, flat_kept = scan.points.mean(axis=0), rng.uniform(*settings.flat_kept)
+    chance = np.interp(_roughness(scan.points), (0, _ROUGH), (flat_kept, 1))
+    scan = scan.select_points(np.flatnonzero(rng.random(len(chance)) < chance))
+
+    ripple = rng.uniform(*settings.ripple) * waves(scan.points, 6, _RIPPLE_WAVELENGTHS, rng)
+    tilt = Rotation.from_rotvec([*rng.normal(0, settings.tilt, 2), 0], degrees=True).as_matrix()
+    points = (scan.points - middle) @ tilt.T.astype(np.float32) + middle + (ripple[:3] + ripple[3:]).T
+    return replace(scan, points=points.astype(np.float32))
+
+
+def _covered(points: np.ndarray, settings: Fusion, floor: float, rng: np.random.Generator) -> np.ndarray:
+    """A mask of the part of the room that the camera was pointed at."""
+    plan = points * np.array([1, 1, 0.3], np.float32)
+    kept = points[:, 2] < floor + rng.uniform(*settings.top) + 0.25 * _field(plan, _RIM_WAVELENGTHS, rng)
+    for _ in range(rng.binomial(2, settings.cropped)):
+        bearing = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.3)
+        out = points[:, :2] @ np.array([np.cos(bearing), np.sin(bearing)], np.float32)
+        out += 0.2 * _field(plan, _RIM_WAVELENGTHS, rng)
+        kept &= out < np.quantile(out[::8], 1 - rng.uniform(*_CROPPED_SHARES))
+    return kept
+
+
+def _returned(scan: Scene, dark: float, rng: np.random.Generator) -> np.ndarray:
+    """A mask without large patches of the objects that are black or shiny."""
+    count = len(scan.boxes)
+    limits = np.where(rng.random(count) < dark, rng.uniform(0.1, 1.2, count), np.inf)
+    limits = np.append(limits, [np.inf, np.inf])  # the two negative instance marks index it from its end
+    return _field(scan.points, _PATCH_WAVELENGTHS, rng) < limits[scan.instance]
+
+
+def _roughness(points: np.ndarray) -> np.ndarray:
+    """For each point, how far those of its cell lie from a plane, as a standard deviation."""
+    cells, local = np.divmod(points - points.min(axis=0), _ROUGHNESS_CELL)
+    _, cell, counts = np.unique(
+        cells.astype(np.int64) @ [1 << 40, 1 << 20, 1], return_inverse=True, return_counts=True
+    )
+    centred = [values - (np.bincount(cell, values) / counts)[cell] for values in local.T]
+    spread = np.array([[np.bincount(cell, a * b) / counts for a in centred] for b in centred])
+    return np.sqrt(np.abs(np.linalg.eigvalsh(spread.T)[:, 0]))[cell]
+
+
+def _field(points: np.ndarray, wavelengths: tuple[float, float], rng: np.random.Generator) -> np.ndarray:
+    """Smooth noise, with a standard deviation of 1."""
+    return waves(points, 8, wavelengths, rng).sum(axis=0) / 2
+
+
+@numba.njit(cache=True, fastmath=True)
+def _smoothed(points: np.ndarray, cell: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each point moved to the mean of those around it, and their weight, by way of a grid's nodes."""
+    nodes = np.zeros((_TABLE, 4), np.float32)
+    moved, support = points.copy(), np.zeros(len(points), np.float32)
+    for gathering in (False, True):
+        for index in range(len(points)):
+            x, y, z = points[index, 0] / cell, points[index, 1] / cell, points[index, 2] / cell
+            i, j, k = int(np.floor(x)), int(np.floor(y)), int(np.floor(z))
+            total = shift_x = shift_y = shift_z = 0.0
+            for corner in range(8):
+                a, b, c = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
+                dx, dy, dz = x - a, y - b, z - c
+                weight = (1 - abs(dx)) * (1 - abs(dy)) * (1 - abs(dz))
+                slot = (a * 73856093 ^ b * 19349663 ^ c * 83492791) & (_TABLE - 1)
+                if gathering:
+                    mass = nodes[slot, 3]
+                    total += weight * mass
+                    shift_x += weight * (nodes[slot, 0] - mass * dx)
+                    shift_y += weight * (nodes[slot, 1] - mass * dy)
+                    shift_z += weight * (nodes[slot, 2] - mass * dz)
+                else:
+                    nodes[slot, 0] += weight * dx
+                    nodes[slot, 1] += weight * dy
+                    nodes[slot, 2] += weight * dz
+                    nodes[slot, 3] += weight
+            if gathering:
+                support[index] = total
+                moved[index, 0] += cell * shift_x / total
+                moved[index, 1] += cell * shift_y / total
+                moved[index, 2] += cell * shift_z / total
+    return moved, support
