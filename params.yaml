@@ -57,8 +57,8 @@ vss:
     enabled: false
     smoothing: [0.02, 0.035]  # detail below this size is lost
     erosion: [0.05, 0.35]   # so are points with under this share of the usual surface around them
-    flat_kept: [0.35, 0.9]  # the share of points kept on flat surfaces, where meshes have few vertices
-    ripple: [0.0, 0.002]    # the height of small bumps
+    flat_kept: [0.4, 1.0]   # the share of points kept on flat surfaces, where meshes have few vertices
+    ripple: [0.0, 0.004]    # the height of small bumps
     top: [1.15, 3.6]        # the height at which the scan ends
     cropped: 0.25           # the chance, taken twice, that one side of the room was never filmed
     dark: 0.12              # the share of objects that lose large patches

@@ -17,7 +17,6 @@ _RIPPLE_WAVELENGTHS = (0.12, 0.5)
 _CROPPED_SHARES = (0.05, 0.35)
 _ROUGHNESS_CELL = 0.14
 _ROUGH = 0.016  # a mesh is simplified where it is flatter than this
-_TABLE = 2**18  # nodes that share a slot hold offsets, not places, so they do each other little harm
 
 
 def fuse(scan: Scene, settings: Fusion, floor: float, rng: np.random.Generator) -> Scene:
@@ -85,32 +84,34 @@ def _field(points: np.ndarray, wavelengths: tuple[float, float], rng: np.random.
 @numba.njit(cache=True, fastmath=True)
 def _smoothed(points: np.ndarray, cell: float) -> tuple[np.ndarray, np.ndarray]:
     """Each point moved to the mean of those around it, and their weight, by way of a grid's nodes."""
-    nodes = np.zeros((_TABLE, 4), np.float32)
-    moved, support = points.copy(), np.zeros(len(points), np.float32)
-    for gathering in (False, True):
-        for index in range(len(points)):
-            x, y, z = points[index, 0] / cell, points[index, 1] / cell, points[index, 2] / cell
-            i, j, k = int(np.floor(x)), int(np.floor(y)), int(np.floor(z))
-            total = shift_x = shift_y = shift_z = 0.0
-            for corner in range(8):
-                a, b, c = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
-                dx, dy, dz = x - a, y - b, z - c
-                weight = (1 - abs(dx)) * (1 - abs(dy)) * (1 - abs(dz))
-                slot = (a * 73856093 ^ b * 19349663 ^ c * 83492791) & (_TABLE - 1)
-                if gathering:
-                    mass = nodes[slot, 3]
-                    total += weight * mass
-                    shift_x += weight * (nodes[slot, 0] - mass * dx)
-                    shift_y += weight * (nodes[slot, 1] - mass * dy)
-                    shift_z += weight * (nodes[slot, 2] - mass * dz)
-                else:
-                    nodes[slot, 0] += weight * dx
-                    nodes[slot, 1] += weight * dy
-                    nodes[slot, 2] += weight * dz
-                    nodes[slot, 3] += weight
-            if gathering:
-                support[index] = total
-                moved[index, 0] += cell * shift_x / total
-                moved[index, 1] += cell * shift_y / total
-                moved[index, 2] += cell * shift_z / total
-    return moved, support
+    size = 16
+    while size <= 8 * len(points):
+        size *= 2
+    keys, numbers = np.empty(8 * len(points), np.int64), np.zeros(size, np.int32)  # a hash table of nodes
+    sums = np.zeros((8 * len(points) + 1, 4))
+    nodes, weights = np.empty((len(points), 8), np.int32), np.empty((len(points), 8), np.float32)
+    count = 0
+    for index in range(len(points)):
+        for corner in range(8):
+            key, weight = 0, 1.0
+            for axis in range(3):
+                place = points[index, axis] / cell
+                node = int(np.floor(place)) + (corner >> axis & 1)
+                key, weight = (key << 21) + node, weight * (1 - abs(place - node))
+            slot = ((key ^ (key >> 31)) * 0x2545F4914F6CDD1D >> 32) & (size - 1)
+            while numbers[slot] and keys[numbers[slot] - 1] != key:
+                slot = (slot + 1) & (size - 1)
+            if not numbers[slot]:
+                keys[count], count = key, count + 1
+                numbers[slot] = count
+            nodes[index, corner], weights[index, corner] = numbers[slot], weight
+            for axis in range(3):
+                sums[numbers[slot], axis] += weight * points[index, axis]
+            sums[numbers[slot], 3] += weight
+
+    gathered = np.zeros((len(points), 4))
+    for index in range(len(points)):
+        for corner in range(8):
+            for column in range(4):
+                gathered[index, column] += weights[index, corner] * sums[nodes[index, corner], column]
+    return (gathered[:, :3] / gathered[:, 3:]).astype(np.float32), gathered[:, 3]

@@ -69,6 +69,8 @@ def flawless(params):
     return Vss(
         method="zbuffer",
         min_points=30,
+        thinnest=0.02,
+        fusion=params.vss.fusion.model_copy(update={"enabled": False}),
         hidden_points=params.vss.hidden_points,
         single_view=params.vss.single_view.model_copy(update={"holes": [0, 0], "warp": 0, "noise": [0, 0]}),
         views=[20, 20],

@@ -8,7 +8,7 @@ from ohda.datasets.generator.shapes import TOP
 from ohda.datasets.generator.space import Volume
 
 _MARGIN = 0.1  # of wall, on both sides of an opening
-_SILL_FURNITURE = 1.3  # anything lower may stand in front of a window
+SILL_FURNITURE = 1.3  # anything lower may stand in front of a window
 
 
 def add_door(plan: Plan, role: str | None = None) -> None:
@@ -34,8 +34,8 @@ def add_window(plan: Plan) -> Placed | None:
     if spot is None:
         return None
     wall, along = spot
-    above = sill + window.height - _SILL_FURNITURE
-    plan.block(wall.start.moved(0.15, along, _SILL_FURNITURE), 0.3, window.width, above)
+    above = sill + window.height - SILL_FURNITURE
+    plan.block(wall.start.moved(0.15, along, SILL_FURNITURE), 0.3, window.width, above)
     return plan.placed[-1]
 
 
@@ -51,7 +51,7 @@ def dress_window(plan: Plan, window: Placed) -> None:
             across = side * (piece.width / 2 + 0.15 - curtain.width / 2)
             hung = foot.moved(0.05 + curtain.depth / 2, across, hem)
             # Only the lower end can meet furniture: the window keeps the space above it free.
-            if plan.is_free(Volume(hung, curtain.depth, curtain.width, _SILL_FURNITURE - hem)):
+            if plan.is_free(Volume(hung, curtain.depth, curtain.width, SILL_FURNITURE - hem)):
                 plan.placed.append(Placed(curtain, hung))
     if dice.chance(0.35) and pose.z > 0.55:
         radiator = plan.build("radiator", height=pose.z - dice.uniform(0.08, 0.2))

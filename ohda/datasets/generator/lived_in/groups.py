@@ -65,6 +65,14 @@ def lounge(plan: Plan) -> None:
         plan.put(console, sofa.pose.moved(-(sofa.piece.depth + console.depth) / 2 - 0.03, turn=math.pi))
 
 
+def meeting_set(plan: Plan) -> None:
+    """As large a table as the room allows."""
+    for _ in range(6):
+        if table := plan.in_the_open(plan.build("meeting table"), 0.7):
+            return plain.surround(plan, table, plain.desk_chair(plan))
+    plain.dining_set(plan)
+
+
 def angled_seat(plan: Plan) -> None:
     plan.in_the_open(plan.build("armchair" if plan.dice.chance(0.8) else "sofa"), 0.05, aligned=False)
 

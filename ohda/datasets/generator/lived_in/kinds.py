@@ -9,6 +9,7 @@ from ohda.datasets.generator.lived_in import fittings, groups, shell
 _BETTER: dict[Furnishing, Furnishing] = {
     plain.lounge: groups.lounge,
     plain_fittings.kitchen: fittings.kitchen,
+    plain.meeting_set: groups.meeting_set,
     "bookshelf": groups.bookcases,
 }
 
@@ -16,16 +17,22 @@ _BETTER: dict[Furnishing, Furnishing] = {
 def _fuller(name: str, weight: float, more: dict[Furnishing, float]) -> dict[str, Kind]:
     kind = PLAIN_KINDS[name]
     contents = {_BETTER.get(furnishing, furnishing): count for furnishing, count in kind.contents.items()}
-    return {name: kind._replace(weight=weight, contents=contents | more)}
+    first = dict([next(iter(contents.items()))])  # what gives the room its name, and then the large additions
+    return {
+        name: kind._replace(
+            weight=weight,
+            contents=first | more | {key: count for key, count in contents.items() if key not in more},
+        )
+    }
 
 
 KINDS = {
-    **_fuller("bedroom", 11, {"wardrobe": 0.12, "wall unit": 0.1, "clothes rail": 0.2, "bench": 0.08}),
+    **_fuller("bedroom", 11, {"wardrobe": 0.12, "wall unit": 0.15, "clothes rail": 0.2, "bench": 0.08}),
     **_fuller("dormitory", 5, {"wardrobe": 0.25, "mini fridge": 0.3, "clothes rail": 0.15}),
     **_fuller("hotel room", 4, {"sideboard": 0.3, "end table": 0.3, "drapes": 0.6, shell.add_mirror: 0.3}),
     **_fuller("studio", 5, {"wall unit": 0.4, "console": 0.3, "stub wall": 0.6, "drapes": 0.3}),
     **_fuller("living room", 11, {
-        "wall unit": 0.15, "console": 0.25, groups.angled_seat: 0.3, "drapes": 0.2, "stub wall": 0.15,
+        "wall unit": 0.2, "console": 0.25, groups.angled_seat: 0.3, "drapes": 0.2, "stub wall": 0.15,
         shell.add_mirror: 0.15,
     }),
     **_fuller("office", 10, {groups.cupboard_run: 0.15, "library shelves": 0.15, "hung shelves": 0.4}),

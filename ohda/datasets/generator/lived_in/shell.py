@@ -4,13 +4,11 @@ import math
 
 from ohda.datasets.generator.dice import Dice
 from ohda.datasets.generator.kinds import Kind
-from ohda.datasets.generator.openings import add_floor_beyond, add_open_leaf, cut, cut_at
+from ohda.datasets.generator.openings import SILL_FURNITURE, add_floor_beyond, add_open_leaf, cut, cut_at
 from ohda.datasets.generator.piece import Piece, Placed, Pose
 from ohda.datasets.generator.plan import CORNERS, Plan, Wall
 from ohda.datasets.generator.shapes import FRONT, TOP
 from ohda.datasets.generator.style import Style
-
-_SILL_FURNITURE = 1.25  # anything lower may stand in front of a window
 
 
 def empty_room(kind: Kind, style: Style, dice: Dice) -> Plan:
@@ -72,7 +70,7 @@ def add_windows(plan: Plan) -> list[Placed]:
     row, step = [plan.placed[-1]], dice.side() * (window.width + dice.uniform(0.3, 1.2))
     while dice.chance(0.3) and cut_at(plan, window, wall, along + step * len(row), sill):
         row.append(plan.placed[-1])
-    low = max(sill, _SILL_FURNITURE)
+    low = max(sill, SILL_FURNITURE)
     for _, pose in row:
         plan.block(pose.moved(window.depth / 2 + 0.15, up=low - sill), 0.3, window.width, plan.height - low)
         for _ in range(dice.count(window.width) if window.depth > 0.15 and dice.chance(0.35) else 0):
