@@ -18,7 +18,9 @@ from ohda.params.vss import SingleView
 _NEAREST = 0.4  # m: depth cameras are blind up close
 _OVERSCAN = 1.15  # surfaces must run on past the picture's rim to fill it
 _NOISE_DEPTH = 2.0  # m: where the noise is as set. It grows with the square of the depth
-_LABELLED_BEYOND = 10  # degrees past the picture's side. Of a thing centred farther out, only a sliver shows
+# A sliver gets no label: a thing centred this far past the picture's side, that fills little of the picture.
+_SLIVER_DEGREES = 10
+_SLIVER_SHARE = 0.04
 _TRIES = 4
 # Nobody keeps a picture that is mostly empty, or blocked by something close by.
 _FAIR_DEPTH = 1.2
@@ -63,8 +65,14 @@ def scan_single_view(
     scene = scene.select_points(outside_holes(scene.points, holes, rng))
     scene = replace(scene, points=scene.points + warp_offsets(scene.points, settings.warp, rng))
     scene = Motion(position, np.zeros(3), turn=np.arctan2(axes[2, 0], axes[2, 1])).scene(scene)
-    bearing = np.degrees(np.arctan2(scene.boxes.center[:, 0], scene.boxes.center[:, 1]))
-    return scene.select_boxes(np.abs(bearing) < field_of_view / 2 + _LABELLED_BEYOND)
+    return scene.select_boxes(~_slivers(scene, field_of_view))
+
+
+def _slivers(frame: Scene, field_of_view: float) -> np.ndarray:
+    bearing = np.degrees(np.arctan2(frame.boxes.center[:, 0], frame.boxes.center[:, 1]))
+    counts = np.bincount(frame.instance[frame.instance >= 0], minlength=len(frame.boxes))
+    beside = np.abs(bearing) > field_of_view / 2 + _SLIVER_DEGREES
+    return beside & (counts <= _SLIVER_SHARE * len(frame.points))
 
 
 def _rays(count: int, half_width: float, rng: np.random.Generator) -> tuple[np.ndarray, float]:

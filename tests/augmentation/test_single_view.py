@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 import shapely
 
+from ohda.augmentation.cells import one_per_cell
 from ohda.augmentation.depth_image import render
 from ohda.augmentation.single_view import scan_single_view
 from ohda.datasets.generated import SimulatedScans
+from ohda.datasets.generator.rooms import generate_room
+from ohda.datasets.generator.style import SOURCE
 from ohda.geometry.scene import FLOOR
 
 
@@ -83,3 +86,24 @@ def test_the_simulated_target_has_oriented_boxes_from_either_scanner(params, sin
     scenes = [dataset.read(f"scan{number}").scenes[0] for number in range(3)]
     assert all((scene.points[:, 2].min() < -0.5) == single for scene in scenes)
     assert np.concatenate([scene.boxes.yaw for scene in scenes]).std() > 0.5
+
+
+def test_frames_of_generated_rooms_measure_like_sun_rgbds(params, shared):
+    def measures(points):
+        points = np.random.default_rng(0).permutation(points)[:15_000]
+        x, y, z = points.T
+        angles = np.percentile([np.arctan2(x, y), np.arctan2(z, y)], [1, 99], axis=1).ravel()
+        occupied = [len(one_per_cell(points, size)) for size in (0.03, 0.1)]
+        return [*angles, *np.percentile(y, [1, 50, 99]), np.percentile(z, 1), *occupied]
+
+    real = [
+        measures(np.load(path)["pc"][:, :3]) for path in shared.glob("samples/sunrgbd/votenet/*/*_pc.npz")
+    ]
+    ours = [
+        measures(
+            scan_single_view(generate_room("room", SOURCE, 400, rng), params.vss.single_view, rng).points
+        )
+        for rng in np.random.default_rng(0).spawn(21)
+    ]
+    low, high = np.percentile(real, [10, 90], axis=0)
+    assert ((low < np.median(ours, axis=0)) & (np.median(ours, axis=0) < high)).all()
