@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from ohda.detector.layers import SetAbstraction, interpolate, mlp
+from ohda.detector.layers import SetAbstraction, blend, mlp, nearest_three
 from ohda.params.model import Model
 from ohda.shards.batch import Clouds, take
 
@@ -40,7 +40,7 @@ class Backbone(nn.Module):
             levels.append(_dropped(self.down[level](centres[level - 1], levels[-1], centres[level]), dropout))
         features = levels[3]
         for layers, level in zip(self.up, (2, 1), strict=True):
-            coarse = interpolate(centres[level + 1], features, centres[level])
+            coarse = blend(features, *nearest_three(centres[level + 1], centres[level]))
             features = layers(torch.cat([coarse, levels[level]], dim=-1))
         return centres[1].repeat(len(dropout), 1, 1), features.flatten(0, 1)
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ohda.detector.layers import PointNet, interpolate, mlp
+from ohda.detector.layers import PointNet, mlp, nearest_three
 from ohda.detector.prediction import Prediction
 from ohda.params.model import Model
 
@@ -26,7 +26,6 @@ class IouHead(nn.Module):
         center, size, yaw = boxes.detach()[:, :, None].split([3, 3, 1], dim=-1)
         x, y, z = (size * self.grid).split(1, dim=-1)
         offsets = torch.cat([yaw.cos() * x - yaw.sin() * y, yaw.sin() * x + yaw.cos() * y, z], dim=-1)
-        embedded = self.net.embed(prediction.seed_features.detach())
-        at_nodes = interpolate(prediction.seeds, embedded, (center + offsets).flatten(1, 2))
-        logits = self.output(self.hidden(self.net(offsets, at_nodes.view(*offsets.shape[:3], -1))))
+        nearest = nearest_three(prediction.seeds, (center + offsets).flatten(1, 2))
+        logits = self.output(self.hidden(self.net(offsets, prediction.seed_features.detach(), *nearest)))
         return logits.float().gather(2, label[..., None]).squeeze(2).sigmoid()

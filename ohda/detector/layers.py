@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ohda.detector.norm_relu import NormRelu
+from ohda.detector.norm_relu import NormRelu, gpu_layers
 from ohda.kernels import ops
 
 
@@ -34,24 +34,40 @@ def mlp(*widths: int) -> nn.Sequential:
 class PointNet(nn.Module):
     """Three Dense layers on each neighbour's offset and features, then the maximum over neighbours.
 
-    The first layer is linear, so its feature half, `embed`, runs once per point and not once per neighbour.
+    The first layer is linear, so its feature half runs once per point and not once per neighbour.
     """
 
     def __init__(self, features: int, widths: Sequence[int]) -> None:
         super().__init__()
+        self.widths = widths
         self.first = Dense(3 + features, widths[0])
         self.second = Dense(widths[0], widths[1])
         self.last = Dense(widths[1], widths[2])
 
-    def embed(self, features: Tensor) -> Tensor:
-        return functional.linear(features, self.first.linear.weight[:, 3:])
-
-    def forward(self, offsets: Tensor, embedded: Tensor) -> Tensor:
-        """(B, M, K, 3) offsets and the (..., B, M, K, C) embedded features of the same neighbours."""
-        return self.pool(embedded.add_(functional.linear(offsets, self.first.linear.weight[:, :3])))
-
-    def pool(self, first_layer: Tensor) -> Tensor:
-        return self.last.norm(self.last.linear(self.second(self.first.norm(first_layer))), pool=True)
+    def forward(
+        self,
+        local: Tensor,
+        features: Tensor | None = None,
+        index: Tensor | None = None,
+        shares: Tensor | None = None,
+    ) -> Tensor:
+        """A neighbour's inputs are its (B, M, K, D) `local` ones, then a `blend` of the (..., B, N, C) features
+        with (B, M * K, T) indices and shares. Gives (..., B, M, width).
+        """
+        weight, embedded = self.first.linear.weight, None
+        if features is not None:
+            weight, for_features = weight.split([local.shape[-1], features.shape[-1]], dim=1)
+            embedded = functional.linear(features, for_features)
+        if (kernels := gpu_layers(local, self.training)) and kernels.fits(self.widths, local.shape[2]):
+            layers = self.first, self.second, self.last
+            weights = weight, self.second.linear.weight, self.last.linear.weight
+            return kernels.point_net(
+                local, embedded, index, shares, weights, [layer.norm for layer in layers]
+            )
+        values = functional.linear(local, weight)
+        if embedded is not None and index is not None:
+            values = blend(embedded, index, shares).unflatten(-2, local.shape[1:3]).add_(values)
+        return self.last.norm(self.last.linear(self.second(self.first.norm(values))), pool=True)
 
 
 class SetAbstraction(nn.Module):
@@ -64,10 +80,12 @@ class SetAbstraction(nn.Module):
 
     def forward(self, points: Tensor, features: Tensor, centres: Tensor) -> Tensor:
         index = ops.ball_query(points, centres, self.radius, self.neighbours)
-        offsets = (gather(points, index) - centres[:, :, None]) / self.radius
         if features.shape[-1] == 1:  # the height alone is cheaper to gather than its embedding
-            return self.net.pool(self.net.first.linear(torch.cat([offsets, gather(features, index)], dim=-1)))
-        return self.net(offsets, gather(self.net.embed(features), index))
+            origins = functional.pad(centres, (0, 1))[:, :, None]
+            inputs = torch.cat([points, features * self.radius], dim=-1)
+            return self.net((gather(inputs, index) - origins) / self.radius)
+        offsets = (gather(points, index) - centres[:, :, None]) / self.radius
+        return self.net(offsets, features, index.flatten(1)[..., None])
 
 
 def gather(features: Tensor, index: Tensor) -> Tensor:
@@ -78,9 +96,16 @@ def gather(features: Tensor, index: Tensor) -> Tensor:
     return flat.index_select(0, rows.flatten()).view(*rows.shape, channels)
 
 
-def interpolate(points: Tensor, features: Tensor, queries: Tensor) -> Tensor:
-    """The features at (B, M, 3) queries, from their three nearest points by inverse distance."""
+def blend(features: Tensor, index: Tensor, shares: Tensor | None) -> Tensor:
+    """(..., B, M, C): the features at (B, M, T) indices, each by its share. Without shares, T is 1."""
+    gathered = gather(features, index)
+    if shares is None:
+        return gathered.squeeze(-2)
+    return (gathered * shares.to(features.dtype)[..., None]).sum(dim=-2, dtype=features.dtype)
+
+
+def nearest_three(points: Tensor, queries: Tensor) -> tuple[Tensor, Tensor]:
+    """What `blend` needs to interpolate at (B, M, 3) queries, by inverse distance."""
     index, distance = ops.three_nearest(queries, points)
     closeness = 1 / (distance + 1e-8)
-    weights = (closeness / closeness.sum(dim=-1, keepdim=True)).to(features.dtype)
-    return (gather(features, index) * weights[..., None]).sum(dim=-2, dtype=features.dtype)
+    return index, closeness / closeness.sum(dim=-1, keepdim=True)

@@ -1,6 +1,8 @@
 """BatchNorm, ReLU and optional max-pooling as one layer, which is where the CPU would spend half its time."""
 
+import importlib
 import math
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ohda.kernels import norm_relu as kernels
+from ohda.kernels import ops
 from ohda.kernels.batches import thread_pool
 from ohda.runtime.ranks import rank_count, sum_over_ranks
 
@@ -19,6 +22,8 @@ class NormRelu(nn.BatchNorm1d):
     """
 
     def forward(self, values: Tensor, pool: bool = False) -> Tensor:
+        if not pool and (fused := gpu_layers(values, self.training)):
+            return fused.norm_relu(values, self)
         on_host = values.is_cpu and values.dtype == torch.float32 and not torch.compiler.is_compiling()
         if on_host and (self.training or not torch.is_grad_enabled()):
             return _Fused.apply(values, self.weight, self.bias, self, pool)
@@ -61,6 +66,17 @@ class _SumOverRanks(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> Tensor:
         return sum_over_ranks(gradients[0].clone(memory_format=torch.contiguous_format))
+
+
+def gpu_layers(values: Tensor, training: bool) -> ModuleType | None:
+    """The Triton layers where they apply: in bf16, and with gradients only through a batch's statistics."""
+    if (
+        ops.on_gpu(values.device)
+        and torch.is_autocast_enabled("cuda")
+        and (training or not torch.is_grad_enabled())
+    ):
+        return importlib.import_module("ohda.detector.gpu_layers")
+    return None
 
 
 class _Fused(torch.autograd.Function):

@@ -5,7 +5,7 @@ import copy
 import pytest
 import torch
 
-from ohda.detector.layers import SetAbstraction, interpolate
+from ohda.detector.layers import SetAbstraction, blend, nearest_three
 from ohda.detector.norm_relu import NormRelu
 from ohda.kernels.ball_query import ball_query_plain
 
@@ -47,4 +47,6 @@ def test_the_first_layer_before_the_gather_changes_nothing(channels):
 def test_interpolation_is_by_inverse_distance():
     points = torch.tensor([[[1.0, 0, 0], [0, 2, 0], [0, 0, 4], [9, 9, 9]]])
     features = torch.tensor([[[7.0], [14], [28], [1000]]])
-    assert interpolate(points, features, torch.zeros(1, 1, 3)).item() == pytest.approx((7 + 7 + 7) / 1.75)
+    assert blend(features, *nearest_three(points, torch.zeros(1, 1, 3))).item() == pytest.approx(
+        (7 + 7 + 7) / 1.75
+    )

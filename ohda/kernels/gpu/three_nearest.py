@@ -8,7 +8,7 @@ from torch import Tensor
 from ohda.kernels.batches import check_rows
 from ohda.kernels.gpu.columns import as_columns, load_points, squared_length
 
-_BLOCK = 256
+_BLOCK = 128
 
 
 def three_nearest(queries: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:

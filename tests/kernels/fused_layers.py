@@ -1,0 +1,83 @@
+"""The Triton layers beside their plain twins. It runs on a GPU, or in a process that interprets or compiles."""
+
+import copy
+import os
+from unittest import mock
+
+import torch
+
+from ohda.detector import layers, norm_relu
+
+# features, widths, neighbours, sources of a neighbour, passes
+CASES = {
+    "first level": (1, (64, 64, 128), 64, 0, 1),
+    "second level": (128, (128, 128, 256), 32, 1, 1),
+    "votes": (256, (128, 128, 128), 16, 1, 1),
+    "grid": (256, (128, 128, 128), 64, 3, 1),
+    "ragged": (5, (12, 24, 40), 27, 3, 1),
+    "passes": (6, (16, 8, 96), 6, 1, 2),
+    "one neighbour": (6, (8, 8, 8), 1, 1, 1),
+}
+
+
+def errors(case, device="cpu", centres=3, dtype=torch.float32):
+    """How far outputs, gradients and running statistics are from the twin's in float64, relative to their size."""
+    if device == "cpu":
+        os.environ["TRITON_INTERPRET"] = "1"
+    network, inputs = draw(case, device, centres)
+    exact = [each.double() if each is not None and each.is_floating_point() else each for each in inputs]
+    expected = _results(copy.deepcopy(network).double(), exact)
+    found = fused_results(network, inputs, dtype)
+    return {name: ((found[name] - value).norm() / value.norm()).item() for name, value in expected.items()}
+
+
+def fused_results(network, inputs, dtype):
+    from ohda.detector import gpu_layers
+
+    with (
+        mock.patch.object(layers, "gpu_layers", lambda *_: gpu_layers),
+        mock.patch.object(norm_relu, "gpu_layers", lambda *_: gpu_layers),
+        mock.patch.object(torch, "get_autocast_dtype", lambda device: dtype),
+        torch.autocast(inputs[0].device.type, torch.bfloat16, enabled=dtype == torch.bfloat16),
+    ):
+        return _results(network, inputs)
+
+
+def draw(case, device, centres):
+    features, widths, neighbours, sources, passes = CASES[case]
+    torch.manual_seed(0)
+    with torch.device(device):
+        network = torch.nn.ModuleList([layers.PointNet(features, widths), layers.Dense(widths[2], 20)])
+        for module in network.modules():
+            if isinstance(module, norm_relu.NormRelu):  # a negative scale turns the maximum into a minimum
+                module.weight.data = (0.5 + torch.rand_like(module.weight)) * torch.randn_like(
+                    module.weight
+                ).sign()
+                module.bias.data.normal_(std=0.5)
+        if not sources:
+            return network, [torch.randn(2, centres, neighbours, 3 + features)]
+        return network, [
+            torch.randn(2, centres, neighbours, 3),
+            torch.randn(passes, 2, 50, features),
+            torch.randint(50, (2, centres * neighbours, sources), dtype=torch.int32),
+            torch.rand(2, centres * neighbours, sources) if sources > 1 else None,
+        ]
+
+
+def _results(network, inputs):
+    inputs = [each.clone().requires_grad_() for each in inputs[:2]] + inputs[2:]
+
+    def run():
+        pooled = network[0](*inputs)
+        return torch.cat([pooled, network[1](pooled)], dim=-1)
+
+    output = run()
+    (
+        output.double() * torch.arange(output.numel(), device=output.device).view(output.shape).sin()
+    ).sum().backward()
+    with torch.no_grad():
+        network.eval()
+        results = {"train": output.detach(), "eval": run()}
+    results |= {name: each.grad for name, each in zip(("local", "features"), inputs, strict=False)}
+    results |= {name: parameter.grad for name, parameter in network.named_parameters()}
+    return results | {name: buffer for name, buffer in network.named_buffers() if buffer.is_floating_point()}
