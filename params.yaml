@@ -136,6 +136,7 @@ model:
   vote_neighbours: 6        # VoteNet: 16
   head_width: 96            # VoteNet: 128
   heading_bins: 12          # for oriented boxes
+  direct_size: false        # regress the logarithm of a size, and not a change to its class's mean. VoteNet: false
   overlap_loss: true        # also train boxes on their IoU, which short runs need. VoteNet: false
   iou_grid: 3               # nodes along each side of a box; 0 for no IoU head. 3DIoUMatch: 4
   iou_width: 32             # 3DIoUMatch: 128

@@ -30,6 +30,7 @@ WEIGHTS = {
 }
 _OBJECTNESS_WEIGHTS = (0.2, 0.8)
 _JITTER = 0.3
+_THINNEST = 0.02  # m; padding has no size, and so no logarithm
 _NO_BOX = 1e6  # m², the squared distance to padding
 
 
@@ -80,15 +81,20 @@ def box_terms(
 ) -> dict[str, Tensor]:
     """The (B, K) box and class losses of each proposal, were it a positive of its assigned box."""
     box, label = take(boxes.array, assigned), take(boxes.label, assigned)
-    template, residual = network.size_templates[label], prediction.size_residual(label)
     terms = {
         "center": _squared_distances(prediction.center, boxes).amin(dim=2),
-        "size_bin": _cross_entropy(prediction.size_logits, label),
-        "size_residual": _huber(residual, box[..., 3:6] / template - 1).mean(dim=-1),
         "class": _cross_entropy(prediction.class_logits, label),
     }
+    if network.spec.network.direct_size:
+        size, wanted = prediction.direct_size(), box[..., 3:6].clamp(min=_THINNEST).log()
+        terms["size_residual"] = _huber(prediction.size_residuals[:, :, 0], wanted).mean(dim=-1)
+    else:
+        template, residual = network.size_templates[label], prediction.size_residual(label)
+        size = template * (1 + residual)
+        terms["size_bin"] = _cross_entropy(prediction.size_logits, label)
+        terms["size_residual"] = _huber(residual, box[..., 3:6] / template - 1).mean(dim=-1)
     if network.spec.network.overlap_loss:
-        terms["overlap"] = 1 - _parallel_iou(prediction.center, template * (1 + residual), box)
+        terms["overlap"] = 1 - _parallel_iou(prediction.center, size, box)
     if (bins := prediction.heading_logits.shape[-1]) > 1:
         heading_bin, heading_residual = encode_heading(box[..., 6], bins)
         terms["heading_bin"] = _cross_entropy(prediction.heading_logits, heading_bin)

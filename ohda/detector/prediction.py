@@ -9,6 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+_MAX_LOG_SIZE = 4  # 55 m; an untrained proposal must not overflow
+
 
 class Prediction(NamedTuple):
     seeds: Tensor  # (B, S, 3)
@@ -20,8 +22,8 @@ class Prediction(NamedTuple):
     center: Tensor  # (B, K, 3)
     heading_logits: Tensor  # (B, K, H)
     heading_residuals: Tensor  # (B, K, H) in half bins
-    size_logits: Tensor  # (B, K, C)
-    size_residuals: Tensor  # (B, K, C, 3) in shares of the template
+    size_logits: Tensor  # (B, K, C), or (B, K, 0) for direct sizes
+    size_residuals: Tensor  # (B, K, C, 3) in shares of the template, or the (B, K, 1, 3) log size
     class_logits: Tensor  # (B, K, C)
 
     def objectness(self) -> Tensor:
@@ -30,14 +32,21 @@ class Prediction(NamedTuple):
     def size_residual(self, size_bin: Tensor) -> Tensor:
         return self.size_residuals.gather(2, size_bin[..., None, None].expand(-1, -1, 1, 3)).squeeze(2)
 
+    def direct_size(self) -> Tensor:
+        return self.size_residuals[:, :, 0].clamp(max=_MAX_LOG_SIZE).exp()
+
     def heading_residual(self, heading_bin: Tensor) -> Tensor:
         return self.heading_residuals.gather(2, heading_bin[..., None]).squeeze(2)
 
     def boxes(self, size_templates: Tensor) -> Tensor:
         """(B, K, 7), from the likeliest bins."""
-        size_bin, heading_bin = self.size_logits.argmax(dim=-1), self.heading_logits.argmax(dim=-1)
-        # A residual below -1 turns a box inside out. Its corners are still those of a box.
-        size = (size_templates[size_bin] * (1 + self.size_residual(size_bin))).abs()
+        if self.size_logits.shape[-1]:
+            size_bin = self.size_logits.argmax(dim=-1)
+            # A residual below -1 turns a box inside out. Its corners are still those of a box.
+            size = (size_templates[size_bin] * (1 + self.size_residual(size_bin))).abs()
+        else:
+            size = self.direct_size()
+        heading_bin = self.heading_logits.argmax(dim=-1)
         bins = self.heading_logits.shape[-1]
         if bins == 1:
             yaw = torch.zeros_like(size[..., 0])

@@ -31,7 +31,8 @@ class VoteNet(nn.Module):
             VOTE_RADIUS, shape.vote_neighbours, shape.seed_width, [shape.head_width] * 3
         )
         self.head = mlp(*[shape.head_width] * 3)
-        self.output_widths = [2, 3, bins, bins, classes, 3 * classes, classes]
+        size_bins = 0 if shape.direct_size else classes
+        self.output_widths = [2, 3, bins, bins, size_bins, 3 * max(size_bins, 1), classes]
         self.output = nn.Linear(shape.head_width, sum(self.output_widths))
         self.iou_head = IouHead(shape, classes) if shape.iou_grid else None
 

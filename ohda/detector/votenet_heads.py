@@ -53,6 +53,7 @@ def _spec(sizes: dict[str, list[float]], boxes: BoxConvention, points: int) -> S
         vote_neighbours=16,
         head_width=128,
         heading_bins=12,
+        direct_size=False,
         overlap_loss=False,
         iou_grid=0,
         iou_width=128,

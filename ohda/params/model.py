@@ -19,6 +19,7 @@ class Model(Section):
     vote_neighbours: Count
     head_width: Count
     heading_bins: Annotated[int, Field(ge=2)]
+    direct_size: bool
     overlap_loss: bool
     iou_grid: Whole
     iou_width: Count

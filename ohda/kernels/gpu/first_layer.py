@@ -14,7 +14,7 @@ from torch import Tensor
 from ohda.kernels.gpu.norm_relu import load_state
 from ohda.kernels.gpu.tiles import load_rows, padded, programs, store_rows, store_sums
 
-_TILE = 4096  # values
+_TILE = 2048  # values
 _PER_PROCESSOR = 4
 
 
@@ -54,7 +54,7 @@ def backward(
 def _tiling(sources: Sources, weight: Tensor) -> tuple[int, dict[str, Any]]:
     scenes, per_scene, coordinates = sources.local.shape
     all_scenes, points = (scenes, 0) if sources.embedded is None else sources.embedded.shape[:2]
-    rows, height = all_scenes * per_scene, _TILE // padded(len(weight))
+    rows, height = all_scenes * per_scene, max(16, _TILE // padded(len(weight)))
     return programs(triton.cdiv(rows, height), _PER_PROCESSOR), {
         "rows": rows,
         "geometry": scenes * per_scene,
