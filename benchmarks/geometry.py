@@ -10,7 +10,7 @@ from scipy.spatial import cKDTree
 from benchmarks.timing import Row, against_fastest
 from ohda.augmentation.cameras import place_cameras
 from ohda.augmentation.floor_plan import FloorPlan
-from ohda.augmentation.visibility import visible
+from ohda.augmentation.vss import scan
 from ohda.datasets.surfaces import sample_surface
 from ohda.geometry.scene import Scene
 from ohda.kernels.ball_query import ball_query
@@ -50,11 +50,13 @@ def cpu_ball_query(points: np.ndarray, count: int) -> Row:
             return index.hybrid_search(core.Tensor.from_numpy(centres), 0.2, 64)
 
         peers["Open3D hybrid_search"] = hybrid_search
-    return against_fastest("cpu_ball_query", partial(ball_query, points[None], centres[None], 0.2, 64), peers, 4)
+    return against_fastest(
+        "cpu_ball_query", partial(ball_query, points[None], centres[None], 0.2, 64), peers, 4
+    )
 
 
 def cpu_scan_simulation(room: Scene, scanner: Scanner) -> Row:
-    """Which points four cameras see. The peer gets only those in front of each, as in DODA."""
+    """Our whole scanner against the peer's visibility alone, on the points that DODA would give it."""
     settings = scanner.model_copy(update={"views": [4, 4]})
     positions, axes = place_cameras(FloorPlan(room), room.boxes, settings, np.random.default_rng(0))
     peers: Peers = {}
@@ -68,8 +70,9 @@ def cpu_scan_simulation(room: Scene, scanner: Scanner) -> Row:
                 geometry.PointCloud(utility.Vector3dVector(ahead)).hidden_point_removal(np.zeros(3), 1000)
 
         peers["Open3D hidden_point_removal"] = hidden_point_removal
-    ours = partial(visible, room.points, positions, axes, settings.field_of_view, settings.reach[1])
-    return against_fastest("cpu_scan_simulation", ours, peers, 20)
+    return against_fastest(
+        "cpu_scan_simulation", lambda: scan(room, settings, np.random.default_rng(0)), peers, 20
+    )
 
 
 def cpu_surface_sampling(vertices: np.ndarray, faces: np.ndarray, density: float) -> Row:

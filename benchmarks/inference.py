@@ -26,7 +26,9 @@ def gpu_evaluate(scans: Scans, network: VoteNet) -> Row:
 
     def write(start: int) -> Shard:
         path = Path(scans.folder, f"evaluate-{start}.parquet")
-        write_sampled_shard(path, scenes[start : start + ITEMS_PER_SHARD], scans.labelling, stored, data_seed=0)
+        write_sampled_shard(
+            path, scenes[start : start + ITEMS_PER_SHARD], scans.labelling, stored, data_seed=0
+        )
         return Shard(path)
 
     def prepare() -> list[Shard]:

@@ -19,6 +19,10 @@ class Row:
         """The same work on another input. Only the row with the plain name is held to the goal."""
         return replace(self, name=f"{self.name}[{label}]", goal=None)
 
+    def alone(self, label: str) -> "Row":
+        """Other work, for which the peer's time does not hold."""
+        return replace(self.variant(label), peer_ms=None, peer=None)
+
 
 def median_ms(work: Callable[[], object], seconds: float = 1) -> float:
     """Warm: a first call is not counted. At least three are."""

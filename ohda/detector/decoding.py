@@ -1,5 +1,6 @@
 """From proposals to detections, by VoteNet's protocol."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from ohda.detector.device import mixed_precision
 from ohda.detector.prediction import Prediction
+from ohda.detector.replay import Replayed
 from ohda.detector.votenet import VoteNet
 from ohda.geometry.boxes import Boxes
 from ohda.kernels import ops
@@ -36,19 +38,31 @@ class Detections(NamedTuple):
         return _best_first(Boxes.of(self.array, label, score)[score >= min_score])
 
 
-@torch.inference_mode()
-def detect(network: VoteNet, clouds: Clouds, protocol: Evaluate) -> list[Detections]:
-    with mixed_precision(network.device):
-        prediction = network.eval()(clouds)
-    boxes = network.boxes(prediction)
-    scores = prediction.objectness()[..., None] * prediction.class_logits.softmax(dim=-1)
-    keep = survivors(prediction, boxes, clouds.points, protocol)
-    return [
-        Detections(array[kept], score[kept], network.spec.classes)
-        for array, score, kept in zip(
-            boxes.cpu().numpy(), scores.cpu().numpy(), keep.cpu().numpy(), strict=True
-        )
-    ]
+class Decoder:
+    """Runs a network and its post-processing. Keep one for many calls: on a GPU, later ones are faster."""
+
+    def __init__(self, network: VoteNet, protocol: Evaluate) -> None:
+        self.network, self.protocol = network, protocol
+        self._by_shape: dict[torch.Size, Replayed[tuple[Tensor, ...]]] = {}
+        self._lock = threading.Lock()  # a replay's inputs and results are shared between calls
+
+    @torch.inference_mode()
+    def __call__(self, clouds: Clouds) -> list[Detections]:
+        shape, classes = clouds.points.shape, self.network.spec.classes
+        with self._lock:
+            if shape not in self._by_shape:
+                self._by_shape[shape] = Replayed(self._decode, self.network.device)
+            results = [result.cpu().numpy() for result in self._by_shape[shape](clouds)]
+        return [
+            Detections(array[kept], score[kept], classes) for array, score, kept in zip(*results, strict=True)
+        ]
+
+    def _decode(self, clouds: Clouds) -> tuple[Tensor, ...]:
+        with mixed_precision(self.network.device):
+            prediction = self.network.eval()(clouds)
+        boxes = self.network.boxes(prediction)
+        scores = prediction.objectness()[..., None] * prediction.class_logits.softmax(dim=-1)
+        return boxes, scores, survivors(prediction, boxes, clouds.points, self.protocol)
 
 
 def survivors(prediction: Prediction, boxes: Tensor, points: Tensor, protocol: Evaluate) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from ohda.detector.decoding import VOTENET_PROTOCOL, detect
+from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder
 from ohda.detector.device import choose_device
 from ohda.detector.model_file import load_model
 from ohda.detector.votenet import VoteNet
@@ -26,6 +26,7 @@ MIN_SCORE = 0.5
 class Detector:
     def __init__(self, network: VoteNet) -> None:
         self.network = network
+        self._decoder = Decoder(network, VOTENET_PROTOCOL)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -52,7 +53,7 @@ class Detector:
         )
         block = Block([scene], orders[None], self.classes, 0, device)
         batch = block.batch(torch.arange(1, device=device), shape.points, random=False)
-        (found,) = detect(self.network, batch.clouds, VOTENET_PROTOCOL)
+        (found,) = self._decoder(batch.clouds)
         boxes = found.once_per_class() if all else found.confident(MIN_SCORE)
         boxes.center[:] += origin
         return boxes

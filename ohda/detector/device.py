@@ -1,6 +1,7 @@
 """Where the network runs, and at what precision."""
 
 import ctypes
+import functools
 import platform
 from contextlib import AbstractContextManager
 
@@ -8,6 +9,7 @@ import torch
 
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.machine import setting, workers
+from ohda.runtime.progress import say
 from ohda.runtime.scratch import claim_least_used
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
@@ -48,9 +50,18 @@ def claim_machine() -> torch.device:
 
 def precision(device: torch.device) -> torch.dtype:
     """Of the features. Coordinates and losses are always fp32."""
-    fast = device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
-    return torch.bfloat16 if fast else torch.float32
+    if (chosen := setting("precision")) not in (None, "fp32"):
+        raise OhdaError(f"The setting `precision` is {chosen!r}. Set OHDA_PRECISION to fp32, or unset it.")
+    return torch.bfloat16 if device.type == "cuda" and not chosen and _has_bf16(device) else torch.float32
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast(device.type, torch.bfloat16, enabled=precision(device) == torch.bfloat16)
+
+
+@functools.cache
+def _has_bf16(gpu: torch.device) -> bool:
+    if torch.cuda.get_device_capability(gpu)[0] >= 8:
+        return True
+    say(f"{torch.cuda.get_device_name(gpu)} has no bf16, so the network runs in fp32, which is slower.")
+    return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ohda.detector.decoding import detect
+from ohda.detector.decoding import Decoder
 from ohda.detector.votenet import VoteNet
 from ohda.geometry.boxes import Boxes
 from ohda.params.evaluate import Evaluate
@@ -18,9 +18,10 @@ def detect_in_shards(
 ) -> dict[str, Boxes]:
     """By scene id, the list that AP is computed on."""
     feed = Feed(shards, network.spec.network, network.device)
+    decoder = Decoder(network, protocol)
     found = (
         (id, detections.once_per_class())
         for ids, batch in feed.in_order(_BATCH)
-        for id, detections in zip(ids, detect(network, batch.clouds, protocol), strict=True)
+        for id, detections in zip(ids, decoder(batch.clouds), strict=True)
     )
     return dict(progress(found, label, len(feed), "scenes"))

@@ -16,16 +16,10 @@ from torch import Tensor
 
 from ohda.kernels.ball_query import ball_query as _host_ball_query
 from ohda.kernels.box_iou import box_iou as _host_box_iou
-from ohda.kernels.farthest_points import farthest_points as _host_farthest_points
 from ohda.kernels.nms import nms as _host_nms
 from ohda.kernels.points_in_boxes import count_points_in_boxes as _host_count_points_in_boxes
 from ohda.kernels.three_nearest import three_nearest as _host_three_nearest
 from ohda.runtime.progress import say
-
-
-def farthest_points(points: Tensor, count: int) -> Tensor:
-    """(B, N, 3) to (B, count) int32."""
-    return torch.ops.ohda.farthest_points(_float32(points), count)
 
 
 def ball_query(points: Tensor, centres: Tensor, radius: float, count: int) -> Tensor:
@@ -73,9 +67,7 @@ def _triton() -> ModuleType | None:
     try:
         return importlib.import_module("triton")
     except ImportError:
-        say(
-            "Triton is not installed, so neighbour searches and box overlaps run on the CPU, which is slower."
-        )
+        say("Triton is not installed, so layers are not fused and searches run on the CPU, which is slower.")
         return None
 
 
@@ -106,11 +98,6 @@ def _register(host: Callable[..., Any], schema: str, empty_result: Callable[...,
     torch.library.register_fake(f"ohda::{name}", empty_result, lib=_library)
 
 
-_register(
-    _host_farthest_points,
-    "(Tensor points, SymInt count) -> Tensor",
-    lambda points, count: points.new_empty((points.shape[0], count), dtype=torch.int32),
-)
 _register(
     _host_ball_query,
     "(Tensor points, Tensor centres, float radius, SymInt count) -> Tensor",

@@ -19,7 +19,6 @@ def arguments(rng, random_boxes):
         cloud, rows = rng.random((2, points, 3), np.float32), random_boxes(2, boxes).astype(np.float32)
         scores = rng.random((2, boxes), np.float32)
         return {
-            "farthest_points": (cloud, boxes),
             "ball_query": (cloud, rows[..., :3], 0.8, 64),
             "three_nearest": (rows[..., :3], cloud),
             "box_iou": (rows, rows[:, :5]),
@@ -94,14 +93,14 @@ def output_of(code, **variables):
 
 
 def test_the_array_kernels_import_no_torch():
-    modules = ", ".join(f"ohda.kernels.{module}" for module in MODULES.values())
+    modules = ", ".join(f"ohda.kernels.{module}" for module in (*MODULES.values(), "farthest_points"))
     assert not {"torch", "triton"} & set(output_of(f"import sys, {modules}; print(*sys.modules)"))
 
 
 def test_a_call_neither_imports_the_compiler_nor_changes_torchs_thread_count():
     code = (
         "import sys, torch; from ohda.kernels import ops; torch.set_num_threads(2);"
-        "ops.farthest_points(torch.ones(4, 9, 3), 2);"
+        "ops.three_nearest(torch.ones(4, 9, 3), torch.ones(4, 9, 3));"
         "print(torch.get_num_threads(), 'torch._dynamo' in sys.modules)"
     )
     assert output_of(code, NUMBA_NUM_THREADS="3") == ["2", "False"]

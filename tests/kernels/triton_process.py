@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 MODULES = {
-    "farthest_points": "farthest_points",
     "ball_query": "ball_query",
     "three_nearest": "three_nearest",
     "box_iou": "box_iou",
