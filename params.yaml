@@ -140,7 +140,7 @@ model:
   overlap_loss: true        # also train boxes on their IoU, which short runs need. VoteNet: false
   iou_grid: 3               # nodes along each side of a box; 0 for no IoU head. 3DIoUMatch: 4
   iou_width: 32             # 3DIoUMatch: 128
-  iou_boxes: 16             # the IoU head trains on this many of the likeliest proposals. 3DIoUMatch: all
+  iou_boxes: 16             # the IoU head trains on this many likely proposals. 3DIoUMatch: all
 
 pretrain:
   steps: 1800

@@ -45,7 +45,7 @@ def supervised_losses(network: VoteNet, prediction: Prediction, batch: Batch) ->
     losses = {"vote": vote_loss(prediction.votes, owners_center, owner >= 0)}
     losses |= proposal_losses(prediction, batch.boxes, network)
     if network.iou_head is not None:
-        boxes = _likeliest_boxes_and_jittered_copies(network, prediction)
+        boxes = _likely_boxes_and_jittered_copies(network, prediction)
         overlap, best = (ops.box_iou(boxes, batch.boxes.array) * batch.boxes.valid[:, None]).max(dim=2)
         predicted = network.iou_head(prediction, boxes, take(batch.boxes.label, best))
         losses["iou"] = functional.huber_loss(predicted, overlap)
@@ -108,9 +108,15 @@ def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (total / rank_count() if rank_count() > 1 else total)
 
 
-def _likeliest_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction) -> Tensor:
-    likeliest = prediction.objectness().topk(network.spec.network.iou_boxes, dim=1).indices
-    boxes = take(network.boxes(prediction), likeliest)
+def _likely_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction) -> Tensor:
+    # Drawn in proportion to objectness: the very likeliest all lie on the same few objects.
+    objectness = prediction.objectness().detach()
+    likely = (
+        (objectness / torch.empty_like(objectness).exponential_())
+        .topk(network.spec.network.iou_boxes)
+        .indices
+    )
+    boxes = take(network.boxes(prediction), likely)
     center, size, yaw = boxes.split([3, 3, 1], dim=-1)
     moved = center + _JITTER * size / 2 * torch.randn_like(center)
     resized = size * (1 + _JITTER * torch.randn_like(size)).clamp(min=0.05)
