@@ -10,7 +10,8 @@ import torch
 from benchmarks.inputs import Scans, preset
 from benchmarks.plain import plain_network
 from benchmarks.timing import Row
-from ohda.adaptation.ohda import Ohda, Settings
+from ohda.adaptation.ohda import Ohda
+from ohda.adaptation.settings import Settings
 from ohda.detector.spec import Spec
 from ohda.detector.votenet import VoteNet
 from ohda.params.model import Model
@@ -44,7 +45,8 @@ def gpu_adapt_step(scans: Scans, network: VoteNet, steps: int) -> Row:
     adapt = params.adapt.model_copy(update={"source_batch": 4, "target_batch": 8, "steps": steps})
     feed = Feed([scans.shard] * _SHARDS, network.spec.network, network.device)
     torch.cuda.reset_peak_memory_stats(network.device)
-    objective = Ohda(network, feed, feed, Settings(adapt, params.cla, params.hla, params.pcat, params.mpr, 0))
+    settings = Settings(adapt, params.cla, params.hla, params.pcat, params.mpr, params.st3d, seed=0)
+    objective = Ohda(network, feed, feed, settings)
     first, warm = _step_times(objective, adapt, steps)
     notes = {"first_steps_s": first, "peak_gib": torch.cuda.max_memory_allocated(network.device) / 2**30}
     return Row("gpu_adapt_step", warm, 185, f"{_PEER} and derived", 10, notes)
