@@ -81,9 +81,9 @@ class SetAbstraction(nn.Module):
     def forward(self, points: Tensor, features: Tensor, centres: Tensor) -> Tensor:
         index = ops.ball_query(points, centres, self.radius, self.neighbours)
         if features.shape[-1] == 1:  # the height alone is cheaper to gather than its embedding
-            origins = functional.pad(centres, (0, 1))[:, :, None]
-            inputs = torch.cat([points, features * self.radius], dim=-1)
-            return self.net((gather(inputs, index) - origins) / self.radius)
+            local = gather(torch.cat([points, features], dim=-1), index)
+            local[..., :3].sub_(centres[:, :, None]).div_(self.radius)
+            return self.net(local)
         offsets = (gather(points, index) - centres[:, :, None]) / self.radius
         return self.net(offsets, features, index.flatten(1)[..., None])
 

@@ -156,7 +156,7 @@ def test_batch_norm_measures_the_target_and_learns_nothing(make_network, feed):
     network, seen = make_network(), []
     before = copy.deepcopy(network.state_dict())
     first = network.backbone.down[0].net.first
-    first.linear.register_forward_hook(lambda module, given, output: seen.append(output.flatten(0, -2)))
+    first.norm.register_forward_pre_hook(lambda module, given: seen.append(given[0].flatten(0, -2)))
     reestimate_batch_norm(network, feed, 4)  # a batch of four, then one of two
     torch.testing.assert_close(first.norm.running_mean, torch.cat(seen).mean(dim=0), rtol=1e-3, atol=1e-4)
     moved = {name for name, value in network.state_dict().items() if not torch.equal(value, before[name])}

@@ -7,6 +7,7 @@ from unittest import mock
 import torch
 
 from ohda.detector import layers, norm_relu
+from tests.kernels.triton_process import compiled_kernels
 
 # features, widths, neighbours, sources of a neighbour, passes
 CASES = {
@@ -14,6 +15,7 @@ CASES = {
     "second level": (128, (128, 128, 256), 32, 1, 1),
     "votes": (256, (128, 128, 128), 16, 1, 1),
     "grid": (256, (128, 128, 128), 64, 3, 1),
+    "widest": (8, (128, 128, 256), 64, 1, 1),
     "ragged": (5, (12, 24, 40), 27, 3, 1),
     "passes": (6, (16, 8, 96), 6, 1, 2),
     "one neighbour": (6, (8, 8, 8), 1, 1, 1),
@@ -31,12 +33,19 @@ def errors(case, device="cpu", centres=3, dtype=torch.float32):
     return {name: ((found[name] - value).norm() / value.norm()).item() for name, value in expected.items()}
 
 
+def shared_memory(case, capability):
+    """The most that any of the case's kernels needs, in bytes."""
+    kernels = compiled_kernels(capability, lambda: fused_results(*draw(case, "cpu", 8), torch.bfloat16))
+    return max(kernel.metadata.shared for kernel in kernels)
+
+
 def fused_results(network, inputs, dtype):
     from ohda.detector import gpu_layers
 
     with (
         mock.patch.object(layers, "gpu_layers", lambda *_: gpu_layers),
         mock.patch.object(norm_relu, "gpu_layers", lambda *_: gpu_layers),
+        mock.patch.object(gpu_layers, "fits", lambda *_: True),
         mock.patch.object(torch, "get_autocast_dtype", lambda device: dtype),
         torch.autocast(inputs[0].device.type, torch.bfloat16, enabled=dtype == torch.bfloat16),
     ):

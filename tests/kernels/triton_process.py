@@ -28,34 +28,41 @@ def interpret(name, *arguments):
         return on_tensors(_launcher(name), arguments)
 
 
-class _AbsentHopper:
+class _AbsentGpu:
     """As much of a driver as compiling needs."""
 
+    def __init__(self, capability):
+        self.capability = capability
+
     def get_current_device(self):
-        return 0
+        return self.capability  # compiled kernels are kept by device
 
     def get_current_stream(self, device):
         return 0
 
     def get_current_target(self):
-        return importlib.import_module("triton.backends.compiler").GPUTarget("cuda", 90, 32)
+        return importlib.import_module("triton.backends.compiler").GPUTarget("cuda", self.capability, 32)
+
+
+def compiled_kernels(capability, launch):
+    """Each kernel that `launch` would run, compiled and specialised as on a GPU of this capability."""
+    os.environ["TRITON_INTERPRET"] = "0"
+    triton = importlib.import_module("triton")
+    triton.runtime.driver.set_active(_AbsentGpu(capability))
+    kernels = []
+
+    def instead_of_launch(kernel, grid):
+        return lambda *args, **options: kernels.append(kernel.warmup(*args, grid=grid, **options))
+
+    triton.JITFunction.__getitem__ = instead_of_launch
+    launch()
+    return kernels
 
 
 def compile_for_hopper(name, *arguments):
-    """The machine code of each kernel that the call would launch, specialised as in a real launch."""
-    os.environ["TRITON_INTERPRET"] = "0"
-    triton = importlib.import_module("triton")
-    triton.runtime.driver.set_active(_AbsentHopper())
-    binaries = []
-
-    def instead_of_launch(kernel, grid):
-        return lambda *args, **options: binaries.append(
-            kernel.warmup(*args, grid=grid, **options).asm["cubin"]
-        )
-
-    triton.JITFunction.__getitem__ = instead_of_launch
-    on_tensors(_launcher(name), arguments)
-    return binaries
+    return [
+        kernel.asm["cubin"] for kernel in compiled_kernels(90, lambda: on_tensors(_launcher(name), arguments))
+    ]
 
 
 def _launcher(name):
