@@ -1,5 +1,6 @@
 """NormRelu and PointNet on Triton's kernels. Their plain twins are what those layers do in fp32."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,12 +11,12 @@ from ohda.kernels.gpu import dense, first_layer
 from ohda.kernels.gpu import norm_relu as batch_norm
 
 
-def fits(widths: Sequence[int], neighbours: int) -> bool:
+def fits(widths: Sequence[int], neighbours: int, gpu: torch.device) -> bool:
     """Whether `point_net` takes layers of these widths."""
-    return (
-        max(widths[:2]) <= dense.MAX_INPUTS
-        and widths[2] <= dense.MAX_OUTPUTS
-        and neighbours <= dense.MAX_GROUP
+    room = torch.cuda.get_device_properties(gpu).shared_memory_per_block_optin
+    return any(
+        room >= need and max(widths[:2]) <= inputs and widths[2] <= outputs and neighbours <= size
+        for (inputs, outputs, size), need in dense.SHARED_MEMORY.items()
     )
 
 
@@ -52,14 +53,14 @@ class _NormRelu(torch.autograd.Function):
             norm, batch_norm.moments(values) if norm.training else None, len(values)
         )
         context.save_for_backward(values)
-        context.state = state
+        context.state, context.rows = state, _normalising_rows(norm, values)
         return batch_norm.apply(values, state, values.dtype)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (values,), state, gradient = context.saved_tensors, context.state, gradients[0].contiguous()
         for_parameters = batch_norm.finish_state(
-            state, batch_norm.gradient_sums(values, gradient, state), len(values)
+            state, batch_norm.gradient_sums(values, gradient, state), context.rows
         )
         return batch_norm.input_gradient(values, gradient, state), None, *for_parameters
 
@@ -77,7 +78,7 @@ class _PointNet(torch.autograd.Function):
         pooled, sums = dense.forward(second, states[1], weights[2], training, size, norms[2].weight)
         states.append(batch_norm.start_state(norms[2], sums, len(first)))
         context.save_for_backward(first, second, pooled, *sources, *weights)
-        context.states = states
+        context.states, context.rows = states, _normalising_rows(norms[0], first)
         return batch_norm.apply(pooled, states[2], dtype)
 
     @staticmethod
@@ -88,13 +89,18 @@ class _PointNet(torch.autograd.Function):
         sums, for_norms = batch_norm.gradient_sums(pooled, gradient, states[2]), list[Tensor]()
         for_weights: list[Tensor] = []
         for layer, values, kept in ((2, second, pooled), (1, first, None)):
-            for_norms[:0] = batch_norm.finish_state(states[layer], sums, len(first))
+            for_norms[:0] = batch_norm.finish_state(states[layer], sums, context.rows)
             gradient, sums, for_weight = dense.backward(
                 values, states[layer - 1], weights[layer], gradient, states[layer], kept
             )
             for_weights.insert(0, for_weight)
-        for_norms[:0] = batch_norm.finish_state(states[0], sums, len(first))
+        for_norms[:0] = batch_norm.finish_state(states[0], sums, context.rows)
         *for_sources, for_weight = first_layer.backward(
             sources, weights[0], first, gradient, states[0], to_local=context.needs_input_grad[3]
         )
         return None, None, None, *for_sources, None, None, for_weight, *for_weights, *for_norms
+
+
+def _normalising_rows(norm: nn.BatchNorm1d, values: Tensor) -> float:
+    """Running statistics are like those of endlessly many rows: no row's gradient passes through them."""
+    return len(values) if norm.training else math.inf

@@ -58,7 +58,7 @@ class PointNet(nn.Module):
         if features is not None:
             weight, for_features = weight.split([local.shape[-1], features.shape[-1]], dim=1)
             embedded = functional.linear(features, for_features)
-        if (kernels := gpu_layers(local, self.training)) and kernels.fits(self.widths, local.shape[2]):
+        if (kernels := gpu_layers(local)) and kernels.fits(self.widths, local.shape[2], local.device):
             layers = self.first, self.second, self.last
             weights = weight, self.second.linear.weight, self.last.linear.weight
             return kernels.point_net(

@@ -22,7 +22,7 @@ class NormRelu(nn.BatchNorm1d):
     """
 
     def forward(self, values: Tensor, pool: bool = False) -> Tensor:
-        if not pool and (fused := gpu_layers(values, self.training)):
+        if not pool and (fused := gpu_layers(values)):
             return fused.norm_relu(values, self)
         on_host = values.is_cpu and values.dtype == torch.float32 and not torch.compiler.is_compiling()
         if on_host and (self.training or not torch.is_grad_enabled()):
@@ -68,13 +68,9 @@ class _SumOverRanks(torch.autograd.Function):
         return sum_over_ranks(gradients[0].clone(memory_format=torch.contiguous_format))
 
 
-def gpu_layers(values: Tensor, training: bool) -> ModuleType | None:
-    """The Triton layers where they apply: in bf16, and with gradients only through a batch's statistics."""
-    if (
-        ops.on_gpu(values.device)
-        and torch.is_autocast_enabled("cuda")
-        and (training or not torch.is_grad_enabled())
-    ):
+def gpu_layers(values: Tensor) -> ModuleType | None:
+    """The Triton layers, where they apply: on a GPU in bf16."""
+    if ops.on_gpu(values.device) and torch.is_autocast_enabled("cuda"):
         return importlib.import_module("ohda.detector.gpu_layers")
     return None
 

@@ -1,4 +1,4 @@
-"""The Triton layers beside their plain twins. It runs on a GPU, or in a process that interprets or compiles."""
+"""The Triton layers beside their plain twins. On a GPU, or in a process that interprets or compiles."""
 
 import copy
 import os
@@ -18,33 +18,34 @@ CASES = {
     "widest": (8, (128, 128, 256), 64, 1, 1),
     "ragged": (5, (12, 24, 40), 27, 3, 1),
     "passes": (6, (16, 8, 96), 6, 1, 2),
+    "narrow": (8, (64, 64, 128), 64, 1, 1),
     "one neighbour": (6, (8, 8, 8), 1, 1, 1),
 }
 
 
-def errors(case, device="cpu", centres=3, dtype=torch.float32):
-    """How far outputs, gradients and running statistics are from the twin's in float64, relative to their size."""
+def errors(case, device="cpu", centres=3, dtype=torch.float32, fused=True):
+    """The relative errors of outputs, gradients and running statistics, against the twin in float64."""
     if device == "cpu":
         os.environ["TRITON_INTERPRET"] = "1"
     network, inputs = draw(case, device, centres)
     exact = [each.double() if each is not None and each.is_floating_point() else each for each in inputs]
     expected = _results(copy.deepcopy(network).double(), exact)
-    found = fused_results(network, inputs, dtype)
+    found = results_in(network, inputs, dtype, fused)
     return {name: ((found[name] - value).norm() / value.norm()).item() for name, value in expected.items()}
 
 
 def shared_memory(case, capability):
     """The most that any of the case's kernels needs, in bytes."""
-    kernels = compiled_kernels(capability, lambda: fused_results(*draw(case, "cpu", 8), torch.bfloat16))
+    kernels = compiled_kernels(capability, lambda: results_in(*draw(case, "cpu", 8), torch.bfloat16))
     return max(kernel.metadata.shared for kernel in kernels)
 
 
-def fused_results(network, inputs, dtype):
+def results_in(network, inputs, dtype, fused=True):
     from ohda.detector import gpu_layers
 
     with (
-        mock.patch.object(layers, "gpu_layers", lambda *_: gpu_layers),
-        mock.patch.object(norm_relu, "gpu_layers", lambda *_: gpu_layers),
+        mock.patch.object(layers, "gpu_layers", lambda _: fused and gpu_layers),
+        mock.patch.object(norm_relu, "gpu_layers", lambda _: fused and gpu_layers),
         mock.patch.object(gpu_layers, "fits", lambda *_: True),
         mock.patch.object(torch, "get_autocast_dtype", lambda device: dtype),
         torch.autocast(inputs[0].device.type, torch.bfloat16, enabled=dtype == torch.bfloat16),
@@ -80,13 +81,13 @@ def _results(network, inputs):
         pooled = network[0](*inputs)
         return torch.cat([pooled, network[1](pooled)], dim=-1)
 
-    output = run()
-    (
-        output.double() * torch.arange(output.numel(), device=output.device).view(output.shape).sin()
-    ).sum().backward()
-    with torch.no_grad():
-        network.eval()
-        results = {"train": output.detach(), "eval": run()}
-    results |= {name: each.grad for name, each in zip(("local", "features"), inputs, strict=False)}
-    results |= {name: parameter.grad for name, parameter in network.named_parameters()}
+    results = {}
+    for training in (True, False):  # the second with the running statistics
+        network.train(training)
+        output = run()
+        pull = torch.arange(output.numel(), device=output.device).view(output.shape).sin()
+        leaves = dict(zip(("local", "features"), inputs, strict=False)) | dict(network.named_parameters())
+        gradients = torch.autograd.grad((output * pull).sum(), list(leaves.values()))
+        found = dict(zip(leaves, gradients, strict=True), output=output.detach())
+        results |= {f"{name}, training {training}": value for name, value in found.items()}
     return results | {name: buffer for name, buffer in network.named_buffers() if buffer.is_floating_point()}

@@ -1,7 +1,7 @@
 """A PointNet's first layer, straight from the points: nothing gathered is ever written.
 
-Row r is `local[r] @ weight.T` plus the sum over t of `shares[r, t] * embedded[index[r, t]]`. B scenes of N points
-and Q rows, D local coordinates, T sources of a row, C channels. `embedded` may hold P passes over the same scenes.
+Row r is `local[r] @ weight.T` plus the sum over t of `shares[r, t] * embedded[indices[r, t]]`.
+B scenes of N points and Q rows, D local coordinates, T sources of a row, C channels, P passes.
 """
 
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ _PER_PROCESSOR = 4
 class Sources(NamedTuple):
     local: Tensor  # (B, Q, D)
     embedded: Tensor | None  # (P * B, N, C)
-    index: Tensor | None  # (B, Q, T)
+    indices: Tensor | None  # (B, Q, T)
     shares: Tensor | None  # (B, Q, T); without them, 1
 
 
@@ -62,7 +62,7 @@ def _tiling(sources: Sources, weight: Tensor) -> tuple[int, dict[str, Any]]:
         "points": points,
         "stride": weight.stride(0),
         "LOCAL": coordinates,
-        "SOURCES": 0 if sources.index is None else sources.index.shape[2],
+        "SOURCES": 0 if sources.indices is None else sources.indices.shape[2],
         "WIDTH": len(weight),
         "HEIGHT": height,
     }

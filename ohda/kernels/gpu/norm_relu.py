@@ -52,7 +52,7 @@ def start_state(norm: nn.BatchNorm1d, sums: Tensor | None, rows: int) -> Tensor:
     return state
 
 
-def finish_state(state: Tensor, sums: Tensor, rows: int) -> tuple[Tensor, Tensor]:
+def finish_state(state: Tensor, sums: Tensor, rows: float) -> tuple[Tensor, Tensor]:
     """Adds what the backward pass needs to `state`. Returns the gradients of the weight and the bias."""
     channels, sums = state.shape[1], _of_all_ranks(sums)
     for_weight, for_bias = state.new_empty(channels), state.new_empty(channels)
