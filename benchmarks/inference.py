@@ -20,7 +20,7 @@ _SCENES = 312  # ScanNet's validation split
 
 
 def gpu_evaluate(scans: Scans, network: VoteNet) -> Row:
-    """Sampling runs on all cores, as in `prepare_target`, and the time includes writing and reading shards."""
+    """Sampling runs on all cores, as in `prepare_target`. The time includes writing and reading shards."""
     scenes, stored = scans.repeated(_SCENES), STORED.model_copy(update={"orders": 1})
     labels = {scene.id: scene.boxes for scene in scenes}
 

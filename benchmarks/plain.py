@@ -1,4 +1,4 @@
-"""The same network written plainly: group, then apply each of torch's layers in turn, in fp32 and with no graph."""
+"""The same network written plainly: group, then each of torch's layers in turn, in fp32, with no graph."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext

@@ -75,7 +75,7 @@ def _supervised(scans: Scans, shape: Model, device: torch.device, batch: int) ->
 
 
 def _step_times(objective: Objective, settings: Training, steps: int) -> tuple[float, float]:
-    """The seconds until the first tenth of the steps is done, and the milliseconds of each step after that."""
+    """The seconds until a tenth of the steps is done, and the milliseconds of each step after that."""
     start, reached = time.perf_counter(), dict[int, float]()
     settings = settings.model_copy(update={"steps": steps})
     train(objective, settings, "steps", lambda step, means: reached.update({step: time.perf_counter()}))

@@ -51,8 +51,8 @@ class PointNet(nn.Module):
         index: Tensor | None = None,
         shares: Tensor | None = None,
     ) -> Tensor:
-        """A neighbour's inputs are its (B, M, K, D) `local` ones, then a `blend` of the (..., B, N, C) features
-        with (B, M * K, T) indices and shares. Gives (..., B, M, width).
+        """A neighbour's inputs are its (B, M, K, D) `local` ones, then a `blend` of the (..., B, N, C)
+        features with (B, M * K, T) indices and shares. Gives (..., B, M, width).
         """
         weight, embedded = self.first.linear.weight, None
         if features is not None:

@@ -1,7 +1,7 @@
 """A PointNet's later layers: the last one's BatchNorm and ReLU, a matrix product and max-pooling in one pass.
 
-Only the products of the first two layers are ever stored. The backward pass multiplies again, which is cheaper
-than reading. Tiles are computed with channels as rows, so that a sum or maximum over points stays within a warp.
+Only the products of the first two layers are ever stored. The backward pass multiplies again, which is
+cheaper than reading. Tiles have channels as rows, so that a sum or maximum over points stays within a warp.
 
 G groups of K rows, I inputs, O outputs. A pooled value carries its place in the group in its lowest bits.
 """
