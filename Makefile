@@ -31,4 +31,5 @@ test: install open3d-libraries
 	.venv/bin/pytest
 
 test-slow: install
+	.venv/bin/pip install --quiet --requirement requirements-slow.txt
 	.venv/bin/pytest -m slow

@@ -18,7 +18,8 @@ from ruamel.yaml import YAML
 from ohda.params.load import load_params
 from ohda.runtime.errors import OhdaError, exit_on_error
 from ohda.runtime.inputs import contents, files_under, stamps
-from ohda.runtime.machine import Team
+from ohda.runtime.kernel_cache import borrow_kernels, drop_stale_kernels
+from ohda.runtime.machine import Team, checkout
 from ohda.runtime.scratch import claim_folder, remove_folder
 from ohda.runtime.stopping import Stopped, end_with_parent, stop_on_signals
 from stages import STARTED
@@ -98,6 +99,9 @@ def run(main: Callable[..., None], keys: Sequence[str]) -> None:
     try:
         with exit_on_error():
             Stage.current = stage = Stage(keys)
+            drop_stale_kernels(_CODE)
+            if checkout().resolve() != _CODE and "DVC_STAGE" in os.environ:
+                borrow_kernels(_CODE, checkout())
             main(*stage.params.values())
             stage.refuse_edits()
             if "scratch" in vars(stage):
