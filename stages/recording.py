@@ -1,5 +1,6 @@
 """Running `pretrain` and `adapt`, and what they leave: curves, the model, and what made it."""
 
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -82,7 +83,11 @@ def _live_curves(folder: Path) -> Iterator[Log]:
     from dvclive import Live
 
     # By default, Live would rewrite dvc.yaml and save an experiment of its own.
-    with Live(str(folder / "curves"), dvcyaml=False, save_dvc_exp=False) as live:
+    try:
+        live = Live(str(folder / "curves"), dvcyaml=False, save_dvc_exp=False)
+    except sqlite3.Error as error:
+        raise OhdaError(f"DVC's database cannot be written: {error}. Check free space.") from error
+    with live:
 
         def log(step: int, means: Mapping[str, float]) -> None:
             live.step = step

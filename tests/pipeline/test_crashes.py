@@ -30,7 +30,9 @@ def project(project):
 
 
 def stop(project, stage, number, **settings):
-    output = project.run(f"dvc repro --single-item {stage}", status=1, SIGNAL=str(int(number)), **settings)
+    output = project.run(
+        f"exec dvc repro --single-item {stage}", status=1, SIGNAL=str(int(number)), **settings
+    )
     assert "Traceback" not in output and not re.search("^error", output, re.MULTILINE)
     assert number == signal.SIGKILL or output.count("Stopped.") == 1
     return output
@@ -98,11 +100,12 @@ def test_a_data_stage_keeps_its_finished_shards(project, baseline, stage, number
     assert project.unfinished() == []
 
 
-@pytest.mark.parametrize(("stage", "folder"), [("augment", SHARDS["augment"]), ("adapt", MODELS["adapt"])])
-def test_a_full_disk_leaves_no_output(project, stage, folder):
-    output = project.run(f"ulimit -f 400 && python -m stages.{stage}", status=1)
+@pytest.mark.parametrize(("stage", "blocks"), [("augment", 400), ("adapt", 2), ("adapt", 2000)])
+def test_a_full_disk_leaves_no_output(project, stage, blocks):
+    output = project.run(f"ulimit -f {blocks} && python -m stages.{stage}", status=1)
     assert "cannot be written" in output and "Traceback" not in output
-    assert not (project.folder / folder).exists() and not list(project.folder.glob("data/**/*.partial"))
+    assert not (project.folder / (SHARDS | MODELS)[stage]).exists()
+    assert not list(project.folder.glob("data/**/*.partial"))
 
 
 def test_two_processes_stop_together_and_go_on_to_the_same_model(project):

@@ -1,0 +1,56 @@
+"""What a result may depend on, and what it may not."""
+
+import shutil
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+
+pytestmark = pytest.mark.slow
+
+ADAPTED = "data/models/adapted"
+
+
+def test_each_stage_gives_its_output_from_its_declared_files_alone(baseline, tmp_path):
+    for name, stage in YAML(typ="safe").load(baseline.folder / "dvc.lock")["stages"].items():
+        alone = type(baseline)(tmp_path / name)
+        # Every stage checks all of params.yaml, and packages need their __init__.py.
+        always = ["dvc.yaml", "params.yaml", "ohda/params", "stages/__init__.py", "ohda/__init__.py"]
+        for path in [*always, *(dep["path"] for dep in stage["deps"])]:
+            source, copy = baseline.folder / path, alone.folder / path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if source.is_dir():
+                shutil.copytree(source, copy, dirs_exist_ok=True)
+            else:
+                shutil.copy2(source, copy)
+        alone.run(stage["cmd"], DVC_STAGE=name)  # under which code from outside the folder is refused
+        for output in (out["path"] for out in stage["outs"]):
+            read = "files" if (baseline.folder / output).is_dir() else "read"
+            assert getattr(alone, read)(output) == getattr(baseline, read)(output), output
+
+
+def test_code_from_outside_the_experiment_is_refused(project, tmp_path):
+    (tmp_path / "untracked.py").touch()
+    leak = f"import ohda; ohda.__path__.append({str(tmp_path)!r}); import ohda.untracked\n"
+    project.edit("stages/select_labels.py", "PARAMS = ", f"{leak}PARAMS = ")
+    assert "untracked.py is not part of this experiment" in project.run("dvc repro select_labels", status=1)
+
+
+def test_scrambled_or_deleted_target_labels_leave_the_adapted_model_as_it_was(project, scannet):
+    project.edit("params.yaml", "dataset: simulated", "dataset: scannet")
+    project.edit("params.yaml", "val: official", "val: all")
+    stages = "for stage in prepare_target select_labels adapt; do python -m stages.$stage || exit; done"
+    project.run(f"python -m ohda data add scannet {scannet} && {stages}")
+    model, labels = project.files(ADAPTED), project.files("data/target_labels")
+    for file in scannet.glob("*_bbox.npy"):
+        np.save(file, np.column_stack([np.random.default_rng(0).uniform(0.5, 2, (9, 6)), [4] * 9]))
+    project.run(f"python -m ohda data add scannet {scannet} && {stages}")
+    assert project.files("data/target_labels") != labels and project.files(ADAPTED) == model
+    project.run("rm -r data/target_labels && python -m stages.select_labels && python -m stages.adapt")
+    assert project.files(ADAPTED) == model
+
+
+def test_a_diverged_run_leaves_no_model_and_no_record(project):
+    output = project.run("dvc exp run -S adapt.learning_rate=1e6", status=1)
+    assert "error: adapt diverged" in output and "Traceback" not in output
+    assert not (project.folder / ADAPTED).exists() and not project.run("git status --porcelain dvc.lock")
