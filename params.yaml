@@ -17,6 +17,8 @@ source:
   bank_size: 50             # objects per class that OAA may paste
   front3d:
     furniture: [3, 20]  # keep rooms with this many pieces of the wanted classes, doors and windows aside
+    leaves: true        # fit doors and windows into the linings, which are all that the data has
+    clutter: 1.0        # a factor on the number of loose, unlabelled things that are added
     # 3D-FUTURE categories by class. Case and spaces around slashes do not matter. Others stay unlabelled.
     categories:
       cabinet: [Wardrobe, Children Cabinet, Drawer Chest/Corner cabinet, TV Stand, Shoe Cabinet, Wine Cabinet, Wine Cooler, Sideboard/Side Cabinet/Console Table, Sideboard/Side Cabinet/Console]
@@ -55,8 +57,8 @@ vss:
   misalignment: 1.5         # standard deviation of the scan's turn away from the walls
   fusion:                   # the faults of a surface fused from a video, added to zbuffer's several views
     enabled: false
-    smoothing: [0.02, 0.035]  # detail below this size is lost
-    erosion: [0.05, 0.35]   # so are points with under this share of the usual surface around them
+    smoothing: [0.02, 0.045]  # detail below this size is lost
+    erosion: [0.05, 0.4]    # so are points with under this share of the usual surface around them
     flat_kept: [0.4, 1.0]   # the share of points kept on flat surfaces, where meshes have few vertices
     ripple: [0.0, 0.004]    # the height of small bumps
     top: [1.15, 3.6]        # the height at which the scan ends

@@ -15,6 +15,7 @@ _RIM_WAVELENGTHS = (0.8, 5.0)
 _PATCH_WAVELENGTHS = (0.3, 1.2)
 _RIPPLE_WAVELENGTHS = (0.12, 0.5)
 _CROPPED_SHARES = (0.05, 0.35)
+_SUPPORT_CELL = 0.09
 _ROUGHNESS_CELL = 0.14
 _ROUGH = 0.016  # a mesh is simplified where it is flatter than this
 
@@ -26,20 +27,21 @@ def fuse(scan: Scene, settings: Fusion, floor: float, rng: np.random.Generator) 
     kept = _covered(scan.points, settings, floor, rng) & _returned(scan, settings.dark, rng)
     scan = scan.select_points(np.flatnonzero(kept)) if kept.any() else scan
 
-    cell = rng.uniform(*settings.smoothing)
-    points, support = _smoothed(np.ascontiguousarray(scan.points, np.float32), cell)
-    # Legs and rims have less surface around them than a wall has, and are lost first.
-    needed = rng.uniform(*settings.erosion) * (1 + 0.7 * _field(points, _PATCH_WAVELENGTHS, rng))
-    scan = replace(scan, points=points).select_points(np.flatnonzero(support >= needed * np.median(support)))
+    cell = _draw(settings.smoothing, rng)
+    scan = replace(scan, points=_smoothed(np.ascontiguousarray(scan.points, np.float32), cell)[0])
     # The two sides of a board have merged into one sheet, which must not be twice as dense as a wall.
     scan = scan.select_points(one_per_cell(scan.points, cell / 2))
+    # Legs and rims have less surface around them than a wall has, and are lost first.
+    _, support = _smoothed(scan.points, _SUPPORT_CELL)
+    needed = _draw(settings.erosion, rng) * (1 + 0.5 * _field(scan.points, _PATCH_WAVELENGTHS, rng))
+    scan = scan.select_points(np.flatnonzero(support >= needed * np.median(support)))
     if not len(scan.points):
         return scan
-    middle, flat_kept = scan.points.mean(axis=0), rng.uniform(*settings.flat_kept)
+    middle, flat_kept = scan.points.mean(axis=0), _draw(settings.flat_kept, rng)
     chance = np.interp(_roughness(scan.points), (0, _ROUGH), (flat_kept, 1))
     scan = scan.select_points(np.flatnonzero(rng.random(len(chance)) < chance))
 
-    ripple = rng.uniform(*settings.ripple) * waves(scan.points, 6, _RIPPLE_WAVELENGTHS, rng)
+    ripple = _draw(settings.ripple, rng) * waves(scan.points, 6, _RIPPLE_WAVELENGTHS, rng)
     tilt = Rotation.from_rotvec([*rng.normal(0, settings.tilt, 2), 0], degrees=True).as_matrix()
     points = (scan.points - middle) @ tilt.T.astype(np.float32) + middle + (ripple[:3] + ripple[3:]).T
     return replace(scan, points=points.astype(np.float32))
@@ -48,7 +50,7 @@ def fuse(scan: Scene, settings: Fusion, floor: float, rng: np.random.Generator) 
 def _covered(points: np.ndarray, settings: Fusion, floor: float, rng: np.random.Generator) -> np.ndarray:
     """A mask of the part of the room that the camera was pointed at."""
     plan = points * np.array([1, 1, 0.3], np.float32)
-    kept = points[:, 2] < floor + rng.uniform(*settings.top) + 0.25 * _field(plan, _RIM_WAVELENGTHS, rng)
+    kept = points[:, 2] < floor + _draw(settings.top, rng) + 0.25 * _field(plan, _RIM_WAVELENGTHS, rng)
     for _ in range(rng.binomial(2, settings.cropped)):
         bearing = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.3)
         out = points[:, :2] @ np.array([np.cos(bearing), np.sin(bearing)], np.float32)
@@ -74,6 +76,10 @@ def _roughness(points: np.ndarray) -> np.ndarray:
     centred = [values - (np.bincount(cell, values) / counts)[cell] for values in local.T]
     spread = np.array([[np.bincount(cell, a * b) / counts for a in centred] for b in centred])
     return np.sqrt(np.abs(np.linalg.eigvalsh(spread.T)[:, 0]))[cell]
+
+
+def _draw(span: list[float], rng: np.random.Generator) -> float:
+    return rng.uniform(span[0], span[1])
 
 
 def _field(points: np.ndarray, wavelengths: tuple[float, float], rng: np.random.Generator) -> np.ndarray:

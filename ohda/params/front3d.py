@@ -1,6 +1,8 @@
 """`source.front3d`: which rooms of 3D-FRONT to keep, and what to call their furniture."""
 
-from pydantic import field_validator
+from typing import Annotated
+
+from pydantic import Field, field_validator
 
 from ohda.params.section import ClassName, Range, Section, Whole
 
@@ -12,6 +14,8 @@ def plain_category(category: str) -> str:
 
 class Front3d(Section):
     furniture: Range[Whole]
+    leaves: bool
+    clutter: Annotated[float, Field(ge=0, le=10)]
     categories: dict[ClassName, list[str]]
 
     @field_validator("categories")

@@ -20,7 +20,12 @@ from ohda.params.load import SHIPPED_PARAMS, load_params
 from ohda.runtime.errors import OhdaError
 
 CLASSES = ["bed", "table", "door", "window"]
-SETTINGS = Front3d(furniture=[1, 3], categories={"bed": ["double bed"], "table": ["Corner/Side Table"]})
+SETTINGS = Front3d(
+    furniture=[1, 3],
+    leaves=False,
+    clutter=0,
+    categories={"bed": ["double bed"], "table": ["Corner/Side Table"]},
+)
 # Category, width x height x depth, and the folder's suffix. The table is in centimetres.
 MODELS = {
     "bed": ("Double Bed", [1.6, 0.5, 2], ""),
@@ -151,6 +156,46 @@ def test_a_shared_door_goes_to_both_rooms_and_no_other(root):
     assert list(third.boxes.label) == ["bed"]
 
 
+def dressed_rooms(root, *things, **settings):
+    write_house(root, Room=things)
+    dressing = SETTINGS.model_copy(update=settings)
+    readers = [Front3dReader(houses_in(root), dressing, CLASSES, 800, 0.25, seed) for seed in range(12)]
+    scenes = [reader.read("house").scenes[0] for reader in readers]
+    for scene in scenes:
+        for index, box in enumerate(scene.boxes.array):
+            assert in_box(scene.points[scene.instance == index], box + 1e-3 * (np.arange(7) // 3 == 1)).all()
+    return scenes
+
+
+def test_doors_get_leaves_that_are_shut_or_open_inwards(root):
+    door = lining("Door", [14, 0, 4], [0.2, 0, 0], [0, 0, 0.9], 2.1, constructid="7")
+    states = Counter()
+    for scene in dressed_rooms(root, floor(), WALL, piece("bed"), *door, leaves=True):
+        frame, *leaves = scene.boxes.array[scene.boxes.label == "door"]
+        shut = in_box(scene.points, frame * [1, 1, 1, 1, 0.5, 0.5, 1]).sum() > 200
+        assert np.cos(frame[6]) == pytest.approx(-1) and all(leaf[0] < 2 for leaf in leaves)
+        states[shut, len(leaves)] += 1
+    assert states[True, 0] and states[False, 1] and not states[True, 1]
+
+
+def test_windows_get_frames(root):
+    window = lining("Window", [14, 0.9, 4], [0.2, 0, 0], [0, 0, 1.2], 1.2, constructid="7")
+    bare = 2 * 0.2 * 1.2 * 800
+    for scene in dressed_rooms(root, floor(), WALL, piece("bed"), *window, leaves=True):
+        assert np.count_nonzero(scene.instance == 1) > 2 * bare
+
+
+def test_clutter_is_unlabelled_and_stands_on_the_bed_or_the_floor(root):
+    feet = []
+    for scene in dressed_rooms(root, floor(), WALL, piece("bed"), clutter=1):
+        bed, things = scene.boxes.array[0], scene.boxes[1:]
+        assert (things.label == UNLABELLED).all()
+        for (x, y, _), foot in zip(things.center, things.bounds()[0][:, 2], strict=True):
+            feet.append(0.5 * in_box(np.array([[x, y, 0.2]]), bed)[0])
+            assert foot == pytest.approx(feet[-1], abs=0.07)
+    assert set(feet) == {0, 0.5}
+
+
 def test_a_window_in_a_diagonal_wall_is_grouped_by_its_uid(root):
     sides = lining("Window", [11, 0.9, 1], [0.12, 0, -0.16], [1.2, 0, 0.9], 1.4)
     window = [side | {"uid": f"window/{i}"} for i, side in enumerate(sides)]
@@ -279,7 +324,12 @@ def test_the_model_cache_forgets_the_least_recently_used(root, monkeypatch):
 
 def test_a_category_belongs_to_one_class():
     with pytest.raises(ValidationError, match="under both sofa and chair"):
-        Front3d(furniture=[3, 20], categories={"sofa": ["Armchair"], "chair": ["armchair"]})
+        Front3d(
+            furniture=[3, 20],
+            leaves=False,
+            clutter=0,
+            categories={"sofa": ["Armchair"], "chair": ["armchair"]},
+        )
 
 
 def test_real_houses(shared):

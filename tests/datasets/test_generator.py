@@ -134,6 +134,14 @@ def test_the_stream_decides_the_room():
     assert not np.array_equal(first.boxes.array, other.boxes.array)
 
 
+def test_the_simulated_targets_rooms_never_change():
+    """Published scores are measured on them. New furniture and layouts belong in `lived_in`."""
+    rooms = generate(SIMULATED_TARGET, 60, density=20)
+    boxes = Boxes.concatenate([room.boxes for room in rooms])
+    assert (len(boxes), sum(len(room.points) for room in rooms)) == (1884, 126503)
+    assert np.abs(boxes.array).sum() == pytest.approx(13134.154, abs=0.01)
+
+
 def test_density_changes_only_the_number_of_points():
     (sparse,), (dense,) = generate(SOURCE, 1, density=100), generate(SOURCE, 1, density=400)
     np.testing.assert_array_equal(sparse.boxes.array, dense.boxes.array)

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ohda.datasets.dataset import Reading, Split
+from ohda.datasets.front3d.dressing import add_clutter, add_leaves
 from ohda.datasets.front3d.house import Room
 from ohda.datasets.front3d.houses import LARGEST_FURNITURE, UNREADABLE_MODELS, Houses
 from ohda.datasets.front3d.mesh import Mesh
@@ -35,6 +36,7 @@ class Front3dReader:
     ) -> None:
         self._houses = houses
         self._furniture = settings.furniture
+        self._leaves, self._clutter = settings.leaves, settings.clutter
         self._classes = list(classes)
         self._class_of_category = {
             plain_category(category): label
@@ -123,4 +125,9 @@ class Front3dReader:
         points = (np.concatenate(list(clouds.values())) - origin).astype(np.float32)
         boxes = Boxes.of([box for _, _, box in objects], [label for label, _, _ in objects])
         boxes.array[:, :3] -= origin
-        return Scene(id, points, boxes, instance).with_classes(self._classes)
+        scene = Scene(id, points, boxes, instance)
+        if self._leaves:
+            scene = add_leaves(scene, self._density, rng)
+        if self._clutter:
+            scene = add_clutter(scene, self._clutter, self._density, rng)
+        return scene.with_classes(self._classes)

@@ -18,6 +18,15 @@ def assemble(id: str, plan: Plan, density: float, rng: np.random.Generator) -> S
     structure = [_wall(wall, plan.height) for wall in plan.walls] + plan.structure
     everything = [*plan.placed, *structure, _floor(plan)]
     instances = np.array([*range(len(plan.placed)), *[BACKGROUND] * len(structure), FLOOR], np.int16)
+    points, owners, rows = sample_pieces(everything, density, rng)
+    labels = [piece.label for piece, _ in plan.placed]
+    return Scene(id, points, Boxes.of(rows[: len(labels)], labels), instances[owners])
+
+
+def sample_pieces(
+    everything: list[Placed], density: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(N, 3) points, the index of the piece that each lies on, and a (7,) box for each piece."""
     poses = np.array([pose for _, pose in everything])
     shapes = [shape for piece, _ in everything for shape in piece.shapes]
     parts = np.concatenate([piece.parts for piece, _ in everything]).reshape(-1, 9)
@@ -35,11 +44,8 @@ def assemble(id: str, plan: Plan, density: float, rng: np.random.Generator) -> S
     point_counts = np.add.reduceat(point_counts, _starts(face_counts))
     softness = parts[:, 8]
     _warp(points, np.repeat(softness.astype(np.float32), point_counts), rng)
-    instance = np.repeat(np.repeat(instances, part_counts), point_counts)
-
-    rows = _enclose(local, np.repeat(softness, vertex_counts), poses, piece_vertex_counts)
-    labels = [piece.label for piece, _ in plan.placed]
-    return Scene(id, points, Boxes.of(rows[: len(labels)], labels), instance)
+    owners = np.repeat(np.repeat(np.arange(len(everything)), part_counts), point_counts)
+    return points, owners, _enclose(local, np.repeat(softness, vertex_counts), poses, piece_vertex_counts)
 
 
 def _wall(wall: Wall, height: float) -> Placed:

@@ -7,6 +7,7 @@ source:
   val_share: 0.05
   density: 400
   bank_size: 50
+  front3d: {leaves: true, clutter: 1.0}
 vss:
   method: zbuffer
   min_points: 40

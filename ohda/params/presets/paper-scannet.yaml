@@ -1,6 +1,6 @@
 # The paper's 3D-FRONT to ScanNet, with the full-size VoteNet. Needs both datasets and a GPU.
 # docs/reproducing.md says whose each value is.
-source: {dataset: front3d, val_share: 0.095, density: 1250, bank_size: 200}
+source: {dataset: front3d, val_share: 0.095, density: 1250, bank_size: 200, front3d: {leaves: false, clutter: 0}}
 vss: {method: hidden_points}
 augment:
   variants: 4

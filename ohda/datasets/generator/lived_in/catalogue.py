@@ -11,8 +11,10 @@ from ohda.geometry.boxes import UNLABELLED
 
 def _wider(name: str, more: dict[Design, float] | None = None, **sizes: Span) -> dict[str, Role]:
     role = plain.ROLES[name]
-    spans = [sizes.get("depth", role.depth), sizes.get("width", role.width), sizes.get("height", role.height)]
-    return {name: Role(role.label, *spans, role.designs | (more or {}))}  # type: ignore[arg-type]
+    depth, height = sizes.get("depth", role.depth), sizes.get("height", role.height)
+    return {
+        name: Role(role.label, depth, sizes.get("width", role.width), height, role.designs | (more or {}))
+    }
 
 
 _WINDOWS: dict[Design, float] = {

@@ -5,8 +5,8 @@ from ohda.datasets.generator.lived_in.groups import tuck_under
 from ohda.datasets.generator.piece import Placed
 from ohda.datasets.generator.plan import Plan
 
-_ON_FLOOR = ("boxes",) * 5 + ("equipment", "equipment", "bin", "luggage", "luggage", "mini fridge")
-_ON_TOPS = ("oddment",) * 5 + ("papers", "papers", "luggage", "printer", "bottle", "table lamp")
+ON_FLOOR = ("boxes",) * 5 + ("equipment", "equipment", "bin", "luggage", "luggage", "mini fridge")
+ON_TOPS = ("oddment",) * 5 + ("papers", "papers", "luggage", "printer", "bottle", "table lamp")
 _UNDER_TABLES = ("computer", "bin", "luggage", "boxes")
 _HUNG_AT = {"noticeboard": (0.8, 1.2), "hung shelves": (1.1, 1.6), "rail": (0.7, 1.3), "coat": (0.7, 1.2)}
 
@@ -21,10 +21,10 @@ def add_clutter(plan: Plan) -> None:
     for host in list(plan.placed):
         _use(plan, host, amount)
     for _ in range(dice.count(amount * plan.area / 12)):
-        piece = plan.build(dice.choice(_ON_FLOOR))
+        piece = plan.build(dice.choice(ON_FLOOR))
         placed = plan.against_wall(piece, 0) if dice.chance(0.8) else plan.in_the_open(piece, aligned=False)
         if placed and dice.chance(0.4):
-            plan.beside(placed, plan.build(dice.choice(_ON_FLOOR)), dice.side())
+            plan.beside(placed, plan.build(dice.choice(ON_FLOOR)), dice.side())
     add_plain_clutter(plan)
 
 
@@ -44,4 +44,4 @@ def _use(plan: Plan, host: Placed, amount: float) -> None:
     elif piece.surface and piece.label != "chair":
         busy = 2.5 if piece.label == "desk" else 0.7 if piece.label == "table" else 1.5
         for _ in range(dice.count(busy * amount * piece.depth * piece.width)):
-            plan.on_top(host, plan.build(dice.choice(_ON_TOPS)), turn=dice.gauss(0, 0.25))
+            plan.on_top(host, plan.build(dice.choice(ON_TOPS)), turn=dice.gauss(0, 0.25))
