@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from ohda.params.load import SHIPPED_PARAMS
 from ohda.runtime.errors import OhdaError
 from stages import prepare_target, sample_source
 from stages.paths import SOURCE, TARGET_LABELS, TARGET_POINTS
+from stages.running import Stage
 
 
 def points_file(data, number):
@@ -27,6 +29,9 @@ def data(tmp_path, monkeypatch):
     monkeypatch.setenv("OHDA_WORKERS", "1")
     for name in ("DVC_ROOT", "OHDA_DATA_SCANNET"):
         monkeypatch.delenv(name, raising=False)
+    (scratch := tmp_path / "scratch").mkdir()
+    stage = SimpleNamespace(scratch=scratch, refuse_edits=lambda: None)
+    monkeypatch.setattr(Stage, "current", stage, raising=False)
     (folder := tmp_path / "scannet").mkdir()
     for number in range(20):
         np.save(points_file(folder, number), np.random.default_rng(number).random((1000, 3)))
