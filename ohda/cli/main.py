@@ -5,6 +5,7 @@ import typer
 from ohda.cli import data
 from ohda.cli.detect import detect
 from ohda.cli.import_votenet import import_votenet
+from ohda.cli.init import init
 from ohda.cli.inspect import inspect
 from ohda.cli.preset import preset
 from ohda.cli.score import score
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(data.app, name="data")
-for command in (detect, score, inspect, preset, import_votenet):
+for command in (detect, score, inspect, init, preset, import_votenet):
     app.command()(command)
 
 

@@ -12,7 +12,10 @@ from ohda.params.schema import Params
 from ohda.runtime.errors import OhdaError
 
 PROJECT_PARAMS = Path("params.yaml")
-SHIPPED_PARAMS = Path(__file__).resolve().parents[2] / "params.yaml"
+PACKAGE = Path(__file__).resolve().parents[1]
+SHIPPED_PROJECT = PACKAGE / "_project" if (PACKAGE / "_project").is_dir() else PACKAGE.parent
+"""The rest of the project: inside the package in a wheel, and beside it in a clone."""
+SHIPPED_PARAMS = SHIPPED_PROJECT / "params.yaml"
 
 
 def load_params(path: Path = PROJECT_PARAMS) -> Params:
