@@ -10,7 +10,19 @@ from numpy.typing import ArrayLike
 UNLABELLED = ""
 """The label of an object outside the classes, such as a lamp or a fridge."""
 
+Direction = tuple[float, float, float]
+PLUS_Z: Direction = (0.0, 0.0, 1.0)
+
 _CORNER_SIGNS = np.array([(x, y, z) for z in (-1, 1) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))])
+
+
+def level_axes(up: ArrayLike) -> np.ndarray:
+    """(3, 3) rows: yaw 0, yaw 90° and `up`. Yaw 0 is +X made level, or +Y where +X is nearly vertical."""
+    vertical = np.asarray(up, np.float64) / np.linalg.norm(np.asarray(up))
+    ahead = np.eye(3)[int(abs(vertical[0]) > 0.9)]
+    ahead -= (ahead @ vertical) * vertical
+    ahead /= np.linalg.norm(ahead)
+    return np.stack([ahead, np.cross(vertical, ahead), vertical])
 
 
 @dataclass(frozen=True)
@@ -19,11 +31,15 @@ class Boxes:
 
     A row of `array` is centre (3), full size (3) and yaw, in metres and radians. Yaw is counter-clockwise
     about +Z, and `size[0]` lies along (cos yaw, sin yaw). Oriented furniture faces along its yaw.
+
+    Only boxes in a user's own coordinates have another unit, or another `up`. `size[2]` then lies along `up`,
+    and yaw turns about it, as `level_axes` says.
     """
 
     array: np.ndarray  # (N, 7) float64
     label: np.ndarray  # (N,) class names
     score: np.ndarray | None = None  # (N,); labels have none
+    up: Direction = PLUS_Z
 
     def __post_init__(self) -> None:
         count = len(self.label)
@@ -54,6 +70,7 @@ class Boxes:
             np.concatenate([part.array for part in parts]),
             np.concatenate([part.label for part in parts]),
             np.concatenate(scores) if scores else None,
+            parts[0].up,
         )
 
     def __len__(self) -> int:
@@ -79,7 +96,8 @@ class Boxes:
         """(N, 8, 3): the bottom face counter-clockwise, then the top face."""
         x, y, z = np.moveaxis(self.size[:, None] / 2 * _CORNER_SIGNS, 2, 0)
         cos, sin = np.cos(self.yaw)[:, None], np.sin(self.yaw)[:, None]
-        return self.center[:, None] + np.stack([cos * x - sin * y, sin * x + cos * y, z], axis=2)
+        offsets = np.stack([cos * x - sin * y, sin * x + cos * y, z], axis=2)
+        return self.center[:, None] + (offsets if self.up == PLUS_Z else offsets @ level_axes(self.up))
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """The (N, 3) lowest and highest corners of the axis-aligned hulls."""

@@ -6,9 +6,11 @@
 
 import gc
 import json
+import math
 import reprlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
 from unicodedata import normalize
@@ -17,7 +19,7 @@ import numpy as np
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from ohda.geometry.boxes import UNLABELLED, Boxes
+from ohda.geometry.boxes import PLUS_Z, UNLABELLED, Boxes, Direction
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import write_json
 
@@ -39,6 +41,7 @@ class _Record(TypedDict):
 
 
 _RECORDS = TypeAdapter(list[_Record])
+_VECTOR = TypeAdapter(tuple[_Number, _Number, _Number])
 
 
 def box_records(boxes: Boxes) -> list[dict[str, Any]]:
@@ -60,7 +63,7 @@ def detection_record(id: str, boxes: Boxes) -> dict[str, Any]:
     """A scene as `ohda detect` prints it: with its up vector, and each box's corners."""
     corners = boxes.corners().round(_DECIMALS).tolist()
     records = [record | {"corners": eight} for record, eight in zip(box_records(boxes), corners, strict=True)]
-    return {"id": id, "up": [0.0, 0.0, 1.0], "boxes": records}
+    return {"id": id, "up": [round(value, _SCORE_DECIMALS) + 0.0 for value in boxes.up], "boxes": records}
 
 
 def write_boxes(path: Path, scenes: Mapping[str, Boxes]) -> None:
@@ -109,8 +112,18 @@ def parse_boxes(document: object, origin: str) -> dict[str, Boxes]:
             raise OhdaError(f"{where} appears twice. Give each scene its own id.")
         if not isinstance(scene.get("boxes"), list):
             raise OhdaError(f'{where} needs a "boxes" list, which may be empty.')
-        scenes[id] = _parse_records(scene["boxes"], where)
+        scenes[id] = replace(_parse_records(scene["boxes"], where), up=_parse_up(scene.get("up"), where))
     return scenes
+
+
+def _parse_up(unchecked: object, where: str) -> Direction:
+    if unchecked is None:
+        return PLUS_Z
+    with suppress(ValidationError):
+        x, y, z = _VECTOR.validate_python(unchecked)
+        if length := math.hypot(x, y, z):
+            return x / length, y / length, z / length
+    raise OhdaError(f'{where}: "up" should be a direction, such as [0, 1, 0].')
 
 
 def _parse_records(unchecked: list[object], where: str) -> Boxes:
