@@ -8,15 +8,17 @@ if TYPE_CHECKING:
     from ohda.detector.detector import Detector
     from ohda.evaluation.average_precision import score
     from ohda.geometry.boxes import Boxes
+    from ohda.geometry.framing.find import find_frame
     from ohda.runtime.errors import OhdaError
 
-__all__ = ["Boxes", "Detector", "OhdaError", "read_scan", "score"]
+__all__ = ["Boxes", "Detector", "OhdaError", "find_frame", "read_scan", "score"]
 
 # Imported on first use, so that `ohda --help` and the data stages never wait for torch.
 _HOMES = {
     "Boxes": "geometry.boxes",
     "Detector": "detector.detector",
     "OhdaError": "runtime.errors",
+    "find_frame": "geometry.framing.find",
     "read_scan": "datasets.scan_files",
     "score": "evaluation.average_precision",
 }

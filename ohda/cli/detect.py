@@ -1,63 +1,78 @@
 """ohda detect"""
 
-import json
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ohda.geometry.conventions import check_hints
 from ohda.runtime.errors import OhdaError, about
+from ohda.runtime.progress import say
+
+AsIs = Annotated[
+    bool, typer.Option("--as-is", help="The scans are in metres, +Z up, with walls along the axes.")
+]
+UpAxis = Annotated[
+    str | None, typer.Option(metavar="AXIS", help="z, -y and so on, if a scan does not show which way is up.")
+]
+UnitName = Annotated[
+    str | None,
+    typer.Option(metavar="U", help="m, cm, mm, ft, in or the metres in one unit, if a scan leaves doubt."),
+]
 
 
 def detect(
-    scans: Annotated[list[Path], typer.Argument(help="PLY files, one room each.")],
+    scans: Annotated[
+        list[Path],
+        typer.Argument(help="Files or folders: PLY, PCD, OBJ, GLB, LAS, E57, NPY or text."),
+    ],
     model: Annotated[Path, typer.Option(help="A model file.")] = Path(
         "data/models/adapted/model.safetensors"
     ),
     all: Annotated[
         bool, typer.Option("--all", help="The low-score, per-class list that AP is computed on.")
     ] = False,
-    as_is: Annotated[
-        bool, typer.Option("--as-is", help="The scans are in metres, +Z up, with walls along the axes.")
-    ] = False,
+    as_is: AsIs = False,
+    up: UpAxis = None,
+    unit: UnitName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print boxes JSON instead of tables.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV instead of tables.")] = False,
+    out: Annotated[
+        list[Path] | None, typer.Option(help="Also write a .json, .csv, .glb or .ply file. May be repeated.")
+    ] = None,
 ) -> None:
     """Find the furniture in scans. Boxes are in each file's own coordinates."""
-    if not as_is:
-        raise OhdaError(
-            "ohda cannot find a scan's frame by itself. Bring the scans into metres, with +Z up and the"
-            " walls along the axes, and confirm it with --as-is."
-        )
-    scans = list(dict.fromkeys(scans))
-    id, count = Counter(path.stem for path in scans).most_common(1)[0]
-    if count > 1:
-        raise OhdaError(
-            f"{count} files are named {id!r}, and the name is a scene's id. Rename or split them."
-        )
+    from ohda.cli.detect_outputs import Outputs
+    from ohda.datasets.scan_files.reading import read_scan, scans_at
 
-    from rich.console import Console
+    check_hints(as_is, up, unit)
+    if as_json and as_csv:
+        raise OhdaError("--json and --csv both print. Choose one, and write the other with --out.")
+    paths = scans_at(scans)
+    outputs = Outputs(".json" if as_json else ".csv" if as_csv else None, out or [], paths)
 
-    from ohda.datasets.scan_files import read_scan
     from ohda.detector.detector import Detector
-    from ohda.geometry.boxes_json import detection_record
-    from ohda.report.table import boxes_table
-    from ohda.runtime.progress import say
+    from ohda.geometry.boxes import Boxes
+    from ohda.geometry.framing.find import BareSurface, find_frame
 
-    detector, found = Detector.load(model), {}
-    for path in scans:
+    detector, found, failed = Detector.load(model), {}, False
+    for id, path in paths.items():
         try:
             points = read_scan(path)
             with about(path):
-                found[path.stem] = detector.detect(points, all=all)
+                try:
+                    frame = find_frame(points, as_is=as_is, up=up, unit=unit)
+                    if frame.found:
+                        say(f"{path}: {frame}.")
+                    found[id] = detector.detect_in(frame, points, all=all)
+                except BareSurface as remark:
+                    say(f"{path}: {remark}")
+                    found[id] = Boxes.of(score=())
+            outputs.of_scan(id, found[id], points)
         except OhdaError as error:  # one bad file should not cost the others their results
             say(f"error: {error}")
-    if as_json and found:
-        print(json.dumps({"scenes": [detection_record(id, boxes) for id, boxes in found.items()]}))
-    else:
-        for id, boxes in found.items():
-            print(f"{id}: {len(boxes) or 'no'} {'box' if len(boxes) == 1 else 'boxes'}")
-            if len(boxes):
-                Console().print(boxes_table(boxes))
-    if len(found) < len(scans):
+            failed = True
+    if found:
+        outputs.of_all(found)
+    if failed:
         raise typer.Exit(1)

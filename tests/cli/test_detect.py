@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -6,10 +7,20 @@ import numpy as np
 import pytest
 import torch
 import trimesh
+from scipy.spatial.transform import Rotation
 
 import ohda
+from ohda.detector import detector as detector_module
+from ohda.detector.clouds import clouds_of
 from ohda.detector.model_file import save_model
+from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import parse_boxes
+from ohda.geometry.frame import Frame
+from ohda.geometry.scene import Scene
+from ohda.kernels.box_iou import box_iou
+from ohda.kernels.farthest_points import farthest_points
+from ohda.runtime.lazy_open3d import import_open3d
+from ohda.shards.block import Block
 
 
 @pytest.fixture
@@ -27,21 +38,121 @@ def test_the_command_prints_what_python_returns(tmp_path, ohda_command, model, s
     path = ply(tmp_path / "room.ply", scans[0].points)
     status, out, _ = ohda_command("detect", path, "--model", model, "--as-is", "--all", "--json")
     (scene,) = json.loads(out)["scenes"]
-    expected = ohda.Detector.load(model).detect(ohda.read_scan(path), all=True)
+    expected = ohda.Detector.load(model).detect(ohda.read_scan(path), all=True, as_is=True)
     assert status == 0 and len(expected) > 0 and (scene["id"], scene["up"]) == ("room", [0, 0, 1])
     np.testing.assert_allclose(parse_boxes(json.loads(out), "out")["room"].array, expected.array, atol=1e-4)
     np.testing.assert_allclose([box["corners"] for box in scene["boxes"]], expected.corners(), atol=1e-4)
 
 
-def test_boxes_follow_a_scan_to_survey_coordinates_and_ignore_stray_points(model, scans):
-    detector, points, shift = (
-        ohda.Detector.load(model),
-        scans[0].points.astype(float),
-        np.array([5e5, 4e6, 300]),
+POSES = {  # degrees about X and then Z; metres in a unit; a shift
+    "+Y up": ([-90, 0], 1, 0),
+    "camera axes": ([90, 0], 1, 0),
+    "tilted by 5": ([5, 0], 1, 0),
+    "tilted by 25": ([25, 0], 1, 0),
+    "turned": ([0, 30], 1, 0),
+    "millimetres": ([0, 0], 0.001, 0),
+    "feet": ([0, 120], 0.3048, 0),
+    "survey": ([0, 0], 1, [5e5, 4e6, 300]),
+}
+
+
+def posed(points, pose):
+    """The moved points, and the move back."""
+    angles, unit, shift = POSES[pose]
+    turn = Rotation.from_euler("xz", angles, degrees=True)
+    return turn.apply(points) / unit + shift, Frame(turn.as_matrix().T, np.zeros(3) + shift, unit)
+
+
+def share_returned(clean, found):
+    iou = box_iou(clean.array, found.array) * (clean.label[:, None] == found.label)
+    return np.mean(iou.max(axis=1) >= 0.5)
+
+
+@pytest.mark.parametrize("pose", POSES)
+def test_a_moved_scan_gives_the_same_boxes_in_its_own_coordinates(model, scans, pose):
+    detector, (points, back) = ohda.Detector.load(model), posed(scans[0].points.astype(float), pose)
+    clean = detector.detect(scans[0].points, all=True)
+    found = detector.detect(points, all=True)
+    assert share_returned(clean, back.boxes_in(found)) > 0.9
+
+
+def test_as_is_keeps_survey_precision_and_ignores_stray_points(model, scans):
+    detector, (points, back) = ohda.Detector.load(model), posed(scans[0].points.astype(float), "survey")
+    near = detector.detect(scans[0].points, all=True, as_is=True)
+    far = detector.detect(np.vstack([points, [[np.nan, 0, 0], [1e30, 0, 0]]]), all=True, as_is=True)
+    np.testing.assert_allclose(back.boxes_in(far).center, near.center, atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["tensor", "colours", "open3d", "open3d tensor"])
+def test_python_takes_tensors_and_open3d_clouds(model, scans, kind):
+    points = scans[0].points
+    if kind.startswith("open3d"):
+        open3d = import_open3d("This test")
+        given = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
+        given = given if kind == "open3d" else open3d.t.geometry.PointCloud.from_legacy(given)
+    else:
+        given = torch.tensor(points, requires_grad=True) if kind == "tensor" else np.hstack([points, points])
+    found, expected = (
+        ohda.Detector.load(model).detect(each, all=True, as_is=True) for each in (given, points)
     )
-    near = detector.detect(torch.from_numpy(points), all=True)
-    far = detector.detect(np.vstack([points + shift, [[np.nan, 0, 0], [1e30, 0, 0]]]), all=True)
-    np.testing.assert_allclose(far.center - shift, near.center, atol=1e-3)
+    assert np.array_equal(found.array, expected.array)
+
+
+@pytest.mark.parametrize("count", [1000, 100_000])
+def test_the_network_sees_a_scan_as_it_does_in_the_pipeline(params, count):
+    points, shape, cpu = (
+        np.random.default_rng(0).random((count, 3), np.float32),
+        params.model,
+        torch.device("cpu"),
+    )
+    stored = points[: shape.points]
+    block = Block(
+        [Scene.from_scan("", stored, Boxes.of())],
+        farthest_points(stored[None], shape.centres[0])[None],
+        [],
+        0,
+        cpu,
+    )
+    expected = block.batch(torch.arange(1), shape.points, random=False).clouds
+    torch.testing.assert_close(tuple(clouds_of(points, shape, cpu)), tuple(expected), atol=2e-3, rtol=0)
+
+
+@pytest.mark.parametrize("options", [(), ("--as-is",)])
+def test_a_bare_floor_has_no_boxes(tmp_path, ohda_command, model, options):
+    floor = np.random.default_rng(0).random((20_000, 3)) * [5, 4, 0.01]
+    outs = "--out", tmp_path / "out.glb", "--out", tmp_path / "out.ply"
+    status, out, _ = ohda_command(
+        "detect", ply(tmp_path / "a.ply", floor), "--model", model, "--all", *outs, *options
+    )
+    assert (status, out) == (0, "a: no boxes\n")
+    assert len(ohda.Detector.load(model).detect(floor * 1000, all=True)) == 0
+
+
+def test_a_folder_is_written_in_every_form(tmp_path, ohda_command, make_network, scans, monkeypatch):
+    monkeypatch.setattr(detector_module, "MIN_SCORE", 0)
+    network, folder, out = make_network(), tmp_path / "scans", tmp_path / "out"
+    network.spec.classes[:] = [f"=[b]{name}" for name in network.spec.classes]
+    save_model(network, tmp_path / "model")
+    folder.mkdir()
+    np.save(folder / "=SUM(1,2).npy", posed(scans[0].points, "+Y up")[0] + [5e5, 300, 4e6])
+    np.savetxt(folder / "b.XYZ", scans[1].points)
+    for name in ("README.txt", "._b.ply", "photo.jpg"):
+        (folder / name).write_text("not a scan")
+    outs = [word for kind in ("json", "csv", "glb", "ply") for word in ("--out", out / f"found.{kind}")]
+    status, table, remarks = ohda_command("detect", folder, "--model", tmp_path / "model", *outs)
+    assert status == 0 and "=[b]" in table and "metres, +Y up" in remarks
+
+    first, second = json.loads((out / "found.json").read_text())["scenes"]
+    assert (first["id"], first["up"], second["id"]) == ("=SUM(1,2)", [0, 1, 0], "b")
+    rows = list(csv.DictReader((out / "found.csv").read_text("utf-8-sig").splitlines()))
+    assert len(rows) == len(first["boxes"]) + len(second["boxes"])
+    assert (rows[0]["scene"], rows[0]["label"]) == ("'=SUM(1,2)", "'" + first["boxes"][0]["label"])
+    assert [float(rows[0][axis]) for axis in "xyz"] == first["boxes"][0]["center"]
+
+    corners = np.array([box["corners"] for box in first["boxes"]]).reshape(-1, 3)
+    for kind in ("glb", "ply"):
+        mesh = trimesh.load_scene(out / f"found-=SUM(1,2).{kind}", process=False).to_mesh()
+        np.testing.assert_allclose(mesh.bounds, [corners.min(axis=0), corners.max(axis=0)], atol=1e-4, rtol=0)
 
 
 def test_finding_nothing_is_said_and_is_no_error(tmp_path, ohda_command, model, scans):
@@ -62,14 +173,22 @@ def test_a_bad_scan_is_named_and_spares_the_others(tmp_path, ohda_command, model
 
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
-    [(["a.ply"], "--as-is"), (["x/a.ply", "y/a.ply", "--as-is"], "2 files are named")],
+    [
+        (["x/a.ply", "y/a.ply"], "2 files are named"),
+        (["a.ply", "--as-is", "--up", "y"], "Leave it out"),
+        (["a.ply", "--up", "w"], "not an up axis"),
+        (["a.ply", "--unit", "-1"], "not a unit"),
+        (["a.ply", "--json", "--csv"], "Choose one"),
+        (["a.ply", "--out", "a.ply"], "would write over"),
+        (["a.ply", "--out", "a.xls"], "names no format"),
+    ],
 )
 def test_ambiguous_requests_are_refused(ohda_command, arguments, complaint):
     status, _, error = ohda_command("detect", *arguments)
     assert status == 1 and complaint in error
 
 
-@pytest.mark.parametrize("points", ["room.ply", [[0, 0, 0], [0]], np.zeros((2000, 6))])
+@pytest.mark.parametrize("points", ["room.ply", [[0, 0, 0], [0]], np.zeros((3, 2000))])
 def test_python_callers_get_our_error(model, points):
     with pytest.raises(ohda.OhdaError, match="the points"):
         ohda.Detector.load(model).detect(points)
@@ -92,3 +211,12 @@ def test_the_reference_weights_find_the_furniture_they_were_trained_on(tmp_path,
     ]
     del classes["nightstand"]  # which the reference does not know
     assert len(classes) == 8 and np.mean([row["ap25"] for row in classes.values()]) >= 85
+
+
+def test_the_reference_weights_find_the_same_furniture_in_a_moved_scan(tmp_path, ohda_command, shared):
+    ohda_command("import-votenet", shared / "reference/votenet/weights.npz", "--out", tmp_path / "model")
+    detector = ohda.Detector.load(tmp_path / "model")
+    points = np.load(shared / "samples/scannet/votenet/scene0000_00_vert.npy")[:, :3].astype(float)
+    clean = detector.detect(points)
+    for moved, back in (posed(points, pose) for pose in ("camera axes", "tilted by 25", "feet")):
+        assert share_returned(clean, back.boxes_in(detector.detect(moved))) >= 0.8
