@@ -22,6 +22,7 @@ stages:
       - ohda/params/section.py
       - ohda/params/source.py
       - ohda/params/stored.py
+      - ohda/params/scans.py
       - ohda/params/sunrgbd.py
       - ohda/params/target.py
       - ohda/params/vss.py
@@ -61,6 +62,7 @@ stages:
       - ohda/params/section.py
       - ohda/params/source.py
       - ohda/params/stored.py
+      - ohda/params/scans.py
       - ohda/params/sunrgbd.py
       - ohda/params/target.py
       - ohda/params/vss.py

@@ -91,7 +91,7 @@ augment:
 
 # The scans to adapt to. Their labels reach only evaluation and the oracle.
 target:
-  dataset: simulated        # simulated | scannet | sunrgbd
+  dataset: simulated        # simulated | scannet | sunrgbd | scans (your own files)
   val: official             # official | all: adapt to every scan and score on them all (transductive)
   stored:                   # as under `augment`
     points: 20000
@@ -100,6 +100,10 @@ target:
   sunrgbd:
     labels: auto            # v1 | v2 | auto: v1, which VoteNet is scored on, unless the folder has only others
     yaw: auto               # in mmdetection3d infos that do not record it: clockwise | counterclockwise | auto: measure it
+  scans:                    # for all the files, where they do not show it themselves
+    up: auto                # auto | x | y | z | -x | -y | -z
+    unit: auto              # auto | m | cm | mm | ft | in | the metres in one unit
+    as_is: false            # true: they are in metres, +Z up, with walls along the axes
   simulated:
     train_scans: 240
     val_scans: 400

@@ -7,7 +7,8 @@ from functools import partial
 from ohda.datasets.dataset import Dataset, Split
 from ohda.datasets.generated import SimulatedScans
 from ohda.datasets.omissions import Omissions
-from ohda.datasets.registry import open_scannet, open_sunrgbd
+from ohda.datasets.registry import open_scannet, open_scans, open_sunrgbd
+from ohda.datasets.scans import ScansReader
 from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import write_boxes
 from ohda.geometry.room_scan import check_room_scan
@@ -31,6 +32,8 @@ def main(target: Target, classes: list[str], boxes: BoxConvention, data_seed: in
         dataset = open_scannet(classes)
     elif target.dataset == "sunrgbd":
         dataset = open_sunrgbd(target.sunrgbd, classes)
+    elif target.dataset == "scans":
+        dataset = open_scans(target.scans, classes, boxes)
     else:
         dataset = SimulatedScans(target.simulated, classes, boxes, data_seed)
     write = partial(write_scans, dataset, Labelling(classes, boxes), target.stored, data_seed)
@@ -42,7 +45,7 @@ def main(target: Target, classes: list[str], boxes: BoxConvention, data_seed: in
             labels[job.split] |= found
             omissions += left_out
         omissions.report(target.dataset, sum(len(job.items) for job in jobs))
-        if target.val == "all":
+        if all(job.split == "train" for job in jobs):
             labels["val"] = labels["train"]
             shutil.copytree(folder / "train", folder / "val", dirs_exist_ok=True)
         for split, scans in labels.items():
@@ -50,10 +53,14 @@ def main(target: Target, classes: list[str], boxes: BoxConvention, data_seed: in
                 raise OhdaError(
                     f"{target.dataset} has no readable scan in its {split} split. Mend those above."
                 )
+            if isinstance(dataset, ScansReader):
+                scans = {id: labelled for id, labelled in scans.items() if dataset.is_labelled(id)}
             write_boxes(TARGET_LABELS / f"{split}.json", scans)
 
 
 def _splits(dataset: Dataset, target: Target) -> dict[Split, list[str]]:
+    if isinstance(dataset, ScansReader):
+        return dataset.splits(transductive=target.val == "all")
     items = dataset.items()
     if target.val == "all":
         return {"train": items["train"] + items["val"]}

@@ -11,7 +11,7 @@ from ohda.runtime.progress import say
 
 app = typer.Typer(help="Register downloaded datasets, and list them.", no_args_is_help=True)
 
-DatasetName = Annotated[str, typer.Argument(help="front3d, furniture, scannet or sunrgbd.")]
+DatasetName = Annotated[str, typer.Argument(help="front3d, furniture, scannet, sunrgbd or scans (your own).")]
 DatasetPath = Annotated[Path, typer.Argument(help="The dataset's folder. Its layout is recognised.")]
 
 

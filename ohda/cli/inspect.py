@@ -29,6 +29,10 @@ def inspect(
 
     if name == "furniture":
         return _inspect_furniture(path, as_json)
+    if name == "scans":
+        from ohda.cli.inspect_scans import inspect_scans
+
+        return inspect_scans(path, as_json)
     params = project_or_shipped_params()
     layout, contents, dataset = _open(name, path, params)
     scenes, omissions = [], Omissions(contents.skipped)

@@ -13,6 +13,7 @@ from ohda.datasets.scannet.mmdet3d import Mmdet3dScans
 from ohda.datasets.scannet.raw import RawScans
 from ohda.datasets.scannet.scans import Scans
 from ohda.datasets.scannet.votenet import VoteNetScans
+from ohda.datasets.scans import ScanFolder
 from ohda.datasets.sunrgbd.frames import Frames
 from ohda.datasets.sunrgbd.loose import LooseFrames
 from ohda.datasets.sunrgbd.matlab import MatlabFrames
@@ -130,10 +131,12 @@ SUNRGBD: list[Layout[Frames]] = [
         LooseFrames,
     ),
 ]
+SCANS = [Layout("files", "*", ("*",), ScanFolder)]
 LAYOUTS: dict[str, list[Layout[Contents]]] = {
     "front3d": [*FRONT3D],
     "furniture": [*FURNITURE],
     "scannet": [*SCANNET],
+    "scans": [*SCANS],
     "sunrgbd": [*SUNRGBD],
 }
 

@@ -12,6 +12,7 @@ from ohda.datasets.layouts import (
     FRONT3D,
     FURNITURE,
     SCANNET,
+    SCANS,
     SUNRGBD,
     C_co,
     Contents,
@@ -23,8 +24,11 @@ from ohda.datasets.layouts import (
 from ohda.datasets.manifest import Manifest, manifest_path, read_manifest, write_manifest
 from ohda.datasets.omissions import Omissions
 from ohda.datasets.scannet.reader import ScanNetReader
+from ohda.datasets.scans import ScansReader
 from ohda.datasets.sunrgbd.reader import SunRgbdReader
 from ohda.params.front3d import Front3d
+from ohda.params.scans import OwnScans
+from ohda.params.section import BoxConvention
 from ohda.params.sunrgbd import SunRgbd
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import replacing
@@ -78,6 +82,10 @@ def open_furniture() -> Collection:
 
 def open_scannet(classes: Sequence[str]) -> Dataset:
     return ScanNetReader(_registered("scannet", SCANNET), classes)
+
+
+def open_scans(settings: OwnScans, classes: Sequence[str], convention: BoxConvention) -> ScansReader:
+    return ScansReader(_registered("scans", SCANS), settings, classes, convention)
 
 
 def open_sunrgbd(settings: SunRgbd, classes: Sequence[str]) -> Dataset:

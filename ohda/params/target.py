@@ -1,5 +1,6 @@
 from typing import Literal
 
+from ohda.params.scans import OwnScans
 from ohda.params.section import Count, Density, Section
 from ohda.params.stored import Stored
 from ohda.params.sunrgbd import SunRgbd
@@ -18,8 +19,9 @@ class Simulated(Section):
 
 
 class Target(Section):
-    dataset: Literal["simulated", "scannet", "sunrgbd"]
+    dataset: Literal["simulated", "scannet", "sunrgbd", "scans"]
     val: Literal["official", "all"]
     stored: Stored
     sunrgbd: SunRgbd
+    scans: OwnScans
     simulated: Simulated
