@@ -48,5 +48,5 @@ def gpu_evaluate(scans: Scans, network: VoteNet) -> Row:
 
 def gpu_detect(scans: Scans, network: VoteNet) -> Row:
     detector, rooms = Detector(network), cycle(scans.scenes)
-    ours = median_ms(lambda: detector.detect(next(rooms).points))
+    ours = median_ms(lambda: detector.detect(next(rooms).points, as_is=True))
     return Row("gpu_detect", ours, 24, "the forward pass on OpenPCDet's kernels, H100, quoted", 3)

@@ -2,6 +2,7 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from ohda.runtime.errors import OhdaError
 from ohda.shards.parquet import all_boxes, open_shards
 from stages import prepare_target
 from stages.paths import TARGET_LABELS, TARGET_POINTS
+from stages.running import Stage
 
 # The files are in millimetres, +Y up, turned, and far from the origin.
 OF_FILES = Frame(
@@ -28,6 +30,9 @@ OF_FILES = Frame(
 def folder(tmp_path, monkeypatch, smoke_file, scans):
     monkeypatch.chdir(tmp_path)
     shutil.copy(smoke_file, "params.yaml")
+    (scratch := tmp_path / "scratch").mkdir()
+    stage = SimpleNamespace(scratch=scratch, refuse_edits=lambda: None)
+    monkeypatch.setattr(Stage, "current", stage, raising=False)
     (folder := tmp_path / "mine").mkdir()
     for number, scan in enumerate(scans[:3]):
         np.save(folder / f"{number}.npy", scan.points @ OF_FILES.axes * 1000 + OF_FILES.origin)

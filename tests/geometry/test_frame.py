@@ -31,7 +31,7 @@ def test_boxes_and_points_move_together_and_survive_json(seed):
     scene = detection_record("room", frame.boxes_out(boxes))
     outside = parse_boxes({"scenes": [scene]}, "test")["room"]
     np.testing.assert_allclose(
-        outside.corners(), [box["corners"] for box in scene["boxes"]], atol=1e-4, rtol=0
+        outside.corners(), [box["corners"] for box in scene["boxes"]], atol=1e-5 / frame.unit, rtol=0
     )
     # A frame within 2° of the file's axes is reported as lying along them.
     rounded = frame.up != tuple(frame.axes[2]) or frame.turn % (np.pi / 2) == 0

@@ -40,7 +40,7 @@ def test_an_even_scan_is_only_shuffled():
     assert points[:2000, 0].mean() == pytest.approx(2.5, abs=0.1)
 
 
-def hulls_of_clumps(network, points, protocol):
+def hulls_of_clumps(points):
     """A detector that is never wrong about what it is shown, even if that is half an object."""
     points = points[points[:, 2] > points[:, 2].min() + 0.1]
     count, clump = connected_components(KDTree(points).sparse_distance_matrix(KDTree(points), 0.4))
@@ -57,7 +57,7 @@ def test_every_object_on_a_large_floor_is_found_once_and_whole(monkeypatch):
     objects = truth.center[:, None] + (rng.random((len(truth), 400, 3)) - 0.5) * truth.size[:, None]
     scan = np.vstack([rng.random((30_000, 3)) * [45, 17, 0], objects.reshape(-1, 3)])
     monkeypatch.setattr(detector, "clouds_of", lambda points, *_: points)
-    monkeypatch.setattr(detector, "detect", hulls_of_clumps)
+    monkeypatch.setattr(detector, "Decoder", lambda *_: hulls_of_clumps)
     network = SimpleNamespace(spec=SimpleNamespace(classes=["bed"], aligned=True, network=None), device=None)
     found = Detector(network).detect(scan, as_is=True)
     assert len(found) == len(truth) and box_iou(truth.array, found.array).max(axis=1).min() > 0.85
