@@ -9,6 +9,7 @@ from ohda.cli.init import init
 from ohda.cli.inspect import inspect
 from ohda.cli.preset import preset
 from ohda.cli.score import score
+from ohda.cli.tables import tables
 from ohda.runtime.errors import exit_on_error
 
 app = typer.Typer(
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(data.app, name="data")
-for command in (detect, score, inspect, init, preset, import_votenet):
+for command in (detect, score, inspect, init, preset, tables, import_votenet):
     app.command()(command)
 
 

@@ -13,7 +13,7 @@ STAGES = {
 }
 LAYERS = [
     "runtime", "params", "kernels", "geometry", "augmentation", "datasets", "shards",
-    "detector", "training", "adaptation", "evaluation", "report", "cli",
+    "detector", "training", "adaptation", "evaluation", "report", "tables", "cli",
 ]  # fmt: skip
 # It imports every section in order to check them all, and decides no result.
 VALIDATION = "ohda/params/load.py"

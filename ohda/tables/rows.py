@@ -1,0 +1,82 @@
+"""Each row of the tables, as changes to the current params."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ohda.params.schema import Params
+from ohda.runtime.errors import OhdaError
+
+Changes = Mapping[str, object]
+"""Values by dotted key, as `dvc exp run -S` takes them."""
+
+# Each makes all the changes of the one before it, so it can be branched from that one.
+_NO_OAA = {"oaa.mixture.enabled": False, "oaa.local.enabled": False}
+SOURCES: dict[str, Changes] = {"augmented": {}, "scanned": _NO_OAA, "plain": _NO_OAA | {"vss.method": "none"}}
+
+
+class Run(NamedTuple):
+    """One experiment for each seed."""
+
+    name: str
+    method: str = "ohda"
+    parts: tuple[str, ...] = ("cla", "hla", "pcat", "mpr")
+    source: str = "augmented"
+
+    def changes(self, seed: int) -> Changes:
+        switches = {f"{part}.enabled": part in self.parts for part in OHDA.parts}
+        return {"seed": seed, "adapt.method": self.method, **switches, **SOURCES[self.source]}
+
+
+class Row(NamedTuple):
+    run: Run
+    model: str = "adapted"  # the half of metrics.json
+
+
+OHDA = Run("ohda")
+_PLAIN = Run("no-augmentation", source="plain")
+_BATCH_NORM = Run("batch-norm", "batch_norm")
+_CONTROL = Run("control", parts=())
+_BOTH = Run("cla-hla", parts=("cla", "hla"))
+
+TABLES = {
+    "Methods": {
+        # Every experiment holds a source-only result, and `batch_norm` is the quickest.
+        "Source only, no augmentation": Row(_PLAIN, "source_only"),
+        "Source only, VSS": Row(Run("vss", "batch_norm", source="scanned"), "source_only"),
+        "Source only, OAA + VSS": Row(_BATCH_NORM, "source_only"),
+        "BatchNorm statistics": Row(_BATCH_NORM),
+        "Control": Row(_CONTROL),
+        "Mean teacher": Row(Run("mean-teacher", "mean_teacher")),
+        "ST3D": Row(Run("st3d", "st3d")),
+        "Global-DAT": Row(Run("global-dat", "global_dat")),
+        "OHDA without PLR": Row(_BOTH),
+        "OHDA": Row(OHDA),
+        "Oracle": Row(Run("oracle", "oracle")),
+    },
+    "Ablations": {
+        "OHDA, no augmentation": Row(_PLAIN),
+        "Control": Row(_CONTROL),
+        "CLA": Row(Run("cla", parts=("cla",))),
+        "HLA": Row(Run("hla", parts=("hla",))),
+        "CLA + HLA": Row(_BOTH),
+        "CLA + HLA + PCAT": Row(Run("cla-hla-pcat", parts=("cla", "hla", "pcat"))),
+        "CLA + HLA + PCAT + MPR": Row(OHDA),
+    },
+}
+
+
+def runs_for(params: Params) -> list[Run]:
+    """Refuses params, such as a sweep leaves behind, under which rows would not be what their titles say."""
+    for key, off in (
+        ("cla.weight is 0", params.cla.weight == 0),
+        ("hla.weight is 0", params.hla.weight == 0),
+        ("mpr.weight is 0", params.mpr.weight == 0),
+        ("adapt.teacher.enabled is false", not params.adapt.teacher.enabled),
+        ("vss.method is none", params.vss.method == "none"),
+        ("both parts of oaa are off", not (params.oaa.mixture.enabled or params.oaa.local.enabled)),
+    ):
+        if off:
+            raise OhdaError(f"params.yaml: {key}, but the tables switch parts off themselves. Set it back.")
+    runs = dict.fromkeys(row.run for rows in TABLES.values() for row in rows.values())
+    # With `all`, the oracle would be scored on the labels it trained on.
+    return [run for run in runs if not (run.method == "oracle" and params.target.val == "all")]

@@ -1,0 +1,73 @@
+import csv
+from statistics import fmean
+
+import pytest
+
+from ohda.tables.paper import paper_figures
+from ohda.tables.printing import as_text, lines_of
+from ohda.tables.rows import OHDA, TABLES, runs_for
+
+WHOLE = {"source": 580, "target": 312}
+
+
+def changed(params, section, **changes):
+    return params.model_copy(update={section: getattr(params, section).model_copy(update=changes)})
+
+
+def printed(form, seeds=(10, 20, 30), paper=None):
+    halves = [
+        {"map25": x, "map50": 5, "classes": {"bed": {"ap25": x + 1}, "sofa": {"ap25": x - 1}}} for x in seeds
+    ]
+    lines = list(lines_of({OHDA: [{"adapted": half} for half in halves]}, paper or {}))
+    return as_text(lines, ["sofa", "door", "bed"], form, "A caption.")
+
+
+def test_the_three_formats_give_means_and_sample_deviations():
+    markdown = " ".join(printed("markdown").split())
+    assert "| Methods | sofa | bed | mAP25 | mAP50 |" in markdown
+    assert "| OHDA | 19.0 | 21.0 | 20.0 ± 10.0 | 5.0 ± 0.0 |" in markdown
+    assert r"OHDA & 19.0 & 21.0 & 20.0 $\pm$ 10.0 & 5.0 $\pm$ 0.0 \\" in " ".join(printed("latex").split())
+    first, second = csv.DictReader(printed("csv").splitlines())
+    assert (first["row"], first["bed"], first["mAP25 deviation"], second["table"]) == (
+        "OHDA",
+        "21.00",
+        "10.00",
+        "Ablations",
+    )
+    assert "±" not in printed("markdown", seeds=[10])
+
+
+@pytest.fixture
+def papers(params):
+    return changed(changed(params, "source", dataset="front3d", val_share=0.05), "target", dataset="scannet")
+
+
+def test_the_papers_figures_stand_only_beside_the_papers_data(papers):
+    assert "OHDA (paper) | 80.2 | 58.8 | 42.9 | 27.6 |" in " ".join(
+        printed("markdown", paper=paper_figures(papers, WHOLE)).split()
+    )
+    for params, scenes in (
+        (papers, WHOLE | {"target": 18}),
+        (papers, WHOLE | {"source": 3}),
+        (changed(papers, "source", dataset="generated"), WHOLE),
+        (changed(papers, "target", dataset="simulated"), WHOLE),
+        (changed(papers, "target", val="all"), WHOLE),
+        (papers.model_copy(update={"classes": ["bed"]}), WHOLE),
+    ):
+        assert paper_figures(params, scenes) == {}
+
+
+def test_the_papers_classes_average_to_its_means(papers):
+    classes = ["bed", "table", "sofa", "chair", "desk", "nightstand", "bookshelf"]
+    sunrgbd = changed(papers, "target", dataset="sunrgbd").model_copy(update={"classes": classes})
+    for params in (papers, sunrgbd):
+        figures = paper_figures(params, WHOLE | {"target": 5050})
+        assert len(figures) == 11 and figures.keys() <= TABLES["Methods"].keys() | TABLES["Ablations"].keys()
+        for row in figures.values():  # as printed, ST3D's classes on ScanNet average 36.6, against 36.3
+            assert fmean(row[name] for name in params.classes) == pytest.approx(row["mAP25"], abs=0.35)
+
+
+def test_every_run_differs_and_the_oracle_needs_held_out_scans(params):
+    runs = runs_for(params)
+    assert len({str(run.changes(0)) for run in runs}) == len({run.name for run in runs}) == 13
+    assert [run.name for run in set(runs) - set(runs_for(changed(params, "target", val="all")))] == ["oracle"]
