@@ -1,5 +1,6 @@
 """ohda tables"""
 
+import signal
 from enum import StrEnum
 from typing import Annotated
 
@@ -14,6 +15,10 @@ class Form(StrEnum):
 
 def tables(
     seeds: Annotated[int, typer.Option(min=1, max=100, help="How many, counting up from params.yaml's.")] = 1,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Tables (methods, ablations) or runs, as in ohda,control,st3d."),
+    ] = None,
     jobs: Annotated[
         int, typer.Option("--jobs", "-j", min=1, help="Experiments at a time. They share the cores.")
     ] = 1,
@@ -27,13 +32,15 @@ def tables(
     from ohda.runtime.errors import OhdaError
     from ohda.tables.paper import paper_figures
     from ohda.tables.printing import as_text, lines_of
-    from ohda.tables.rows import runs_for
+    from ohda.tables.rows import chosen_tables, runs_of
     from ohda.tables.running import run_tables
 
     params = load_params()
-    metrics, details, failures = run_tables(runs_for(params), range(params.seed, params.seed + seeds), jobs)
+    chosen = chosen_tables(params, only or ())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it stops the experiments too
+    metrics, details, failures = run_tables(runs_of(chosen), range(params.seed, params.seed + seeds), jobs)
     if metrics:
-        lines = list(lines_of(metrics, paper_figures(params, details["validation_scenes"])))
+        lines = list(lines_of(chosen, metrics, paper_figures(params, details["validation_scenes"])))
         over = f"mean and standard deviation over {seeds} seeds" if seeds > 1 else "one seed"
         caption = f"{params.source.dataset} to {params.target.dataset}: AP25 by class, in percent, {over}."
         if details["transductive"]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
-from ohda.tables.rows import TABLES, Run
+from ohda.tables.rows import Run, Tables
 
 Results = Mapping[Run, Sequence[Mapping[str, Any]]]
 """Each run's metrics.json for every seed."""
@@ -23,8 +23,8 @@ class Line(NamedTuple):
     columns: dict[str, list[float]]  # a value for each seed
 
 
-def lines_of(results: Results, paper: Figures) -> Iterator[Line]:
-    for table, rows in TABLES.items():
+def lines_of(tables: Tables, results: Results, paper: Figures) -> Iterator[Line]:
+    for table, rows in tables.items():
         for title, row in rows.items():
             if row.run in results:
                 seeds = [metrics[row.model] for metrics in results[row.run]]
@@ -43,7 +43,7 @@ def lines_of(results: Results, paper: Figures) -> Iterator[Line]:
 def as_text(lines: Sequence[Line], classes: Sequence[str], form: str, caption: str) -> str:
     columns = [*(name for name in classes if name in lines[0].columns), *_MEANS]
     if form == "csv":
-        return _as_csv(lines, columns)
+        return _as_csv(lines, columns, caption)
     parts = []
     for table in dict.fromkeys(line.table for line in lines):
         cells = [
@@ -62,15 +62,14 @@ def _cell(values: list[float], with_deviation: bool) -> str:
     return f"{fmean(values):.1f}" + (f" ± {stdev(values):.1f}" if with_deviation and len(values) > 1 else "")
 
 
-def _as_csv(lines: Sequence[Line], columns: Sequence[str]) -> str:
+def _as_csv(lines: Sequence[Line], columns: Sequence[str], caption: str) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(
-        ["table", "row", *(heading for name in columns for heading in (name, f"{name} deviation"))]
-    )
+    headings = [heading for name in columns for heading in (name, f"{name} deviation")]
+    writer.writerow(["table", "row", *headings, "caption"])
     for line in lines:
         cells = [line.table, line.title]
         for values in (line.columns[name] for name in columns):
             cells += [f"{fmean(values):.2f}", f"{stdev(values):.2f}" if len(values) > 1 else ""]
-        writer.writerow(cells)
+        writer.writerow([*cells, caption])
     return text.getvalue()

@@ -1,6 +1,6 @@
 """Each row of the tables, as changes to the current params."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ohda.params.schema import Params
@@ -32,13 +32,16 @@ class Row(NamedTuple):
     model: str = "adapted"  # the half of metrics.json
 
 
+Tables = Mapping[str, Mapping[str, Row]]
+"""Rows by table and title."""
+
 OHDA = Run("ohda")
 _PLAIN = Run("no-augmentation", source="plain")
 _BATCH_NORM = Run("batch-norm", "batch_norm")
 _CONTROL = Run("control", parts=())
 _BOTH = Run("cla-hla", parts=("cla", "hla"))
 
-TABLES = {
+TABLES: Tables = {
     "Methods": {
         # Every experiment holds a source-only result, and `batch_norm` is the quickest.
         "Source only, no augmentation": Row(_PLAIN, "source_only"),
@@ -65,8 +68,36 @@ TABLES = {
 }
 
 
-def runs_for(params: Params) -> list[Run]:
-    """Refuses params, such as a sweep leaves behind, under which rows would not be what their titles say."""
+def runs_of(tables: Tables) -> list[Run]:
+    return list(dict.fromkeys(row.run for rows in tables.values() for row in rows.values()))
+
+
+def chosen_tables(params: Params, only: Sequence[str] = ()) -> Tables:
+    """All rows, or those of the tables and runs that `only` names. A name may be a list with commas."""
+    _refuse_parts_switched_off(params)
+    known = [*map(str.lower, TABLES), *(run.name for run in runs_of(TABLES))]
+    names = [name.lower().replace("_", "-") for name in " ".join(only).replace(",", " ").split()]
+    if unknown := [name for name in names if name not in known]:
+        raise OhdaError(
+            f"--only {unknown[0]}: no table or run has that name. Choose from {', '.join(known)}."
+        )
+    wanted = set(names or known)
+    chosen = {
+        table: {
+            title: row
+            for title, row in rows.items()
+            if wanted & {table.lower(), row.run.name}
+            and not (row.run.method == "oracle" and params.target.val == "all")
+        }
+        for table, rows in TABLES.items()
+    }
+    if not runs_of(chosen):
+        raise OhdaError("The oracle would be scored on the labels it trained on. Set target.val: official.")
+    return chosen
+
+
+def _refuse_parts_switched_off(params: Params) -> None:
+    """Under such params, which a sweep leaves behind, rows would not be what their titles say."""
     for key, off in (
         ("cla.weight is 0", params.cla.weight == 0),
         ("hla.weight is 0", params.hla.weight == 0),
@@ -77,6 +108,3 @@ def runs_for(params: Params) -> list[Run]:
     ):
         if off:
             raise OhdaError(f"params.yaml: {key}, but the tables switch parts off themselves. Set it back.")
-    runs = dict.fromkeys(row.run for rows in TABLES.values() for row in rows.values())
-    # With `all`, the oracle would be scored on the labels it trained on.
-    return [run for run in runs if not (run.method == "oracle" and params.target.val == "all")]

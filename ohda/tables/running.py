@@ -36,7 +36,7 @@ def run_tables(runs: Sequence[Run], seeds: Sequence[int], jobs: int) -> Outcome:
     with _snapshot() as project:
         prefix = f"tables-{project.fingerprint()}-"
         done = experiments()
-        wanted = [Experiment(run, seed) for run in runs for seed in seeds]
+        wanted = [Experiment(run, seed) for seed in seeds for run in runs]
         missing = [each for each in wanted if prefix + each.name not in done]
         say(f"{len(missing)} of {len(wanted)} experiments to run. Their logs go to {FOLDER}.")
         failures = _run_all(project, missing, prefix, jobs) if missing else []
@@ -91,13 +91,17 @@ def _run_all(project: Workspace, missing: Sequence[Experiment], prefix: str, job
     pool = ThreadPoolExecutor(jobs)
     try:
         # The pool takes tasks in order, so none waits for one that has not started.
-        starts = dict.fromkeys((each.run.source, each.seed) for each in missing)
-        pretrained = {start: pool.submit(pretrain, *start) for start in starts}
-        tasks = [pool.submit(finish, each, pretrained[each.run.source, each.seed]) for each in missing]
+        tasks = []
+        for seed in dict.fromkeys(each.seed for each in missing):  # so a stopped run leaves whole seeds
+            of_seed = [each for each in missing if each.seed == seed]
+            needed = dict.fromkeys(each.run.source for each in of_seed)
+            pretrained = {source: pool.submit(pretrain, source, seed) for source in needed}
+            tasks += [pool.submit(finish, each, pretrained[each.run.source]) for each in of_seed]
         errors = [
             task.exception() for task in progress(as_completed(tasks), "tables", len(tasks), "experiments")
         ]
     finally:
+        project.stopping.set()
         pool.shutdown(cancel_futures=True)
     for error in errors:
         if not isinstance(error, OhdaError | OSError | None):

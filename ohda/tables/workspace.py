@@ -1,7 +1,7 @@
 """Copies of the project that share its DVC cache, in which experiments run side by side.
 
-DVC's own queue knows no order between experiments, so several would pretrain the same model. It also costs
-each one seconds to set up, and a new compilation of the kernels.
+DVC's own queue knows no order between experiments, so several would pretrain the same model. It also takes
+seconds to set each one up.
 """
 
 import hashlib
@@ -11,10 +11,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
+from threading import Event
 from typing import Any, Self
 
 from ruamel.yaml import YAML
@@ -28,6 +29,7 @@ FOLDER = Path(".dvc/tmp/tables")
 _CODE = ("ohda", "stages", "data/manifests", "dvc.yaml")
 _SETTINGS = ("params.yaml", "dvc.lock", ".dvc/config", ".dvc/config.local", ".dvcignore", ".gitignore")
 _DVC = (sys.executable, "-m", "dvc")
+_POLL = 0.05  # seconds
 
 
 def git(*arguments: str | Path) -> str:
@@ -43,6 +45,7 @@ def experiments() -> dict[str, str]:
 @dataclass(frozen=True)
 class Workspace:
     path: Path
+    stopping: Event  # shared by all branches
 
     @classmethod
     def of_project(cls, path: Path) -> Self:
@@ -55,7 +58,7 @@ class Workspace:
             elif name.exists():
                 shutil.copy2(name, path / name)
         git("-C", path, "add", "--all")
-        return cls(path)
+        return cls(path, Event())
 
     def share_cache(self) -> None:
         for option in (
@@ -75,7 +78,7 @@ class Workspace:
 
     def branch(self, name: str, changes: Changes) -> Self:
         """A copy with other params. It keeps the kernels that were compiled here."""
-        copy = type(self)(shutil.copytree(self.path, self.path.with_name(name), symlinks=True))
+        copy = replace(self, path=shutil.copytree(self.path, self.path.with_name(name), symlinks=True))
         yaml = YAML()
         yaml.width = 4096  # leave long lines whole
         yaml.dump(self._changed_params(changes, yaml), copy.path / PROJECT_PARAMS)
@@ -90,10 +93,15 @@ class Workspace:
             "OHDA_WORKERS": str(workers),
         }
         with log.open("w") as file:
-            done = subprocess.run(
+            dvc = subprocess.Popen(
                 [*_DVC, "repro", *stages], cwd=self.path, env=environment, stdout=file, stderr=file
             )
-        if done.returncode:
+        try:
+            while dvc.poll() is None and not self.stopping.wait(_POLL):
+                pass
+        finally:
+            dvc.terminate()  # if it still runs. Its stage then saves a checkpoint
+        if dvc.wait():
             causes = re.findall(r"^error: (.*)", log.read_text(errors="replace"), re.MULTILINE)
             raise OhdaError(f"{self.path.name} failed, as {log} shows. {' '.join(causes[:1])}".strip())
 

@@ -3,9 +3,11 @@ from statistics import fmean
 
 import pytest
 
+from ohda.params.load import check_params
+from ohda.runtime.errors import OhdaError
 from ohda.tables.paper import paper_figures
 from ohda.tables.printing import as_text, lines_of
-from ohda.tables.rows import OHDA, TABLES, runs_for
+from ohda.tables.rows import OHDA, TABLES, chosen_tables, runs_of
 
 WHOLE = {"source": 580, "target": 312}
 
@@ -18,7 +20,7 @@ def printed(form, seeds=(10, 20, 30), paper=None):
     halves = [
         {"map25": x, "map50": 5, "classes": {"bed": {"ap25": x + 1}, "sofa": {"ap25": x - 1}}} for x in seeds
     ]
-    lines = list(lines_of({OHDA: [{"adapted": half} for half in halves]}, paper or {}))
+    lines = list(lines_of(TABLES, {OHDA: [{"adapted": half} for half in halves]}, paper or {}))
     return as_text(lines, ["sofa", "door", "bed"], form, "A caption.")
 
 
@@ -34,6 +36,7 @@ def test_the_three_formats_give_means_and_sample_deviations():
         "10.00",
         "Ablations",
     )
+    assert first["caption"] == "A caption."
     assert "±" not in printed("markdown", seeds=[10])
 
 
@@ -68,6 +71,25 @@ def test_the_papers_classes_average_to_its_means(papers):
 
 
 def test_every_run_differs_and_the_oracle_needs_held_out_scans(params):
-    runs = runs_for(params)
+    runs = runs_of(chosen_tables(params))
     assert len({str(run.changes(0)) for run in runs}) == len({run.name for run in runs}) == 13
-    assert [run.name for run in set(runs) - set(runs_for(changed(params, "target", val="all")))] == ["oracle"]
+    transductive = changed(params, "target", val="all")
+    assert [run.name for run in set(runs) - set(runs_of(chosen_tables(transductive)))] == ["oracle"]
+    with pytest.raises(OhdaError, match="labels it trained on"):
+        chosen_tables(transductive, ["oracle"])
+
+
+def test_tables_and_runs_can_be_chosen(params):
+    assert chosen_tables(params, ["Ablations"]) == {"Methods": {}, "Ablations": TABLES["Ablations"]}
+    chosen = chosen_tables(params, ["ST3D, batch_norm", "cla"])
+    assert {table: list(rows) for table, rows in chosen.items()} == {
+        "Methods": ["Source only, OAA + VSS", "BatchNorm statistics", "ST3D"],
+        "Ablations": ["CLA"],
+    }
+
+
+@pytest.mark.parametrize("name", ["=1+1", "a|b", r"\input{x}"])
+def test_no_formula_or_markup_can_become_a_heading(params, name):
+    """Headings are the classes of params.yaml. Were those free text, `as_text` would have to escape them."""
+    with pytest.raises(OhdaError, match="classes"):
+        check_params(params.model_dump() | {"classes": [name]}, "params.yaml")

@@ -96,13 +96,14 @@ def test_shared_stages_run_once_and_a_second_call_runs_only_what_failed(project)
 
 
 @pytest.mark.parametrize(
-    ("damage", "complaint"),
+    ("damage", "options", "complaint"),
     [
-        ("rm -rf .git", "start from a Git commit"),
-        ("sed -i.old 's/method: zbuffer/method: none/' params.yaml", "vss.method is none"),
+        ("rm -rf .git", [], "start from a Git commit"),
+        ("sed -i.old 's/method: zbuffer/method: none/' params.yaml", [], "vss.method is none"),
+        ("true", ["--only", "ohda,sota"], "--only sota: no table or run has that name. Choose from methods,"),
     ],
 )
-def test_refusals(project, ohda_command, damage, complaint):
+def test_refusals(project, ohda_command, damage, options, complaint):
     shell(damage)
-    status, out, err = ohda_command("tables")
+    status, out, err = ohda_command("tables", *options)
     assert (status, out) == (1, "") and complaint in err and not Path("ran").exists()

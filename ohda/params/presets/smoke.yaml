@@ -11,5 +11,5 @@ pcat:
   min_steps: 4
   min_objectness: 0.05
   clamps: {objectness: [0.05, 0.995], classification: [0.0, 0.1], iou: [0.0, 0.05]}
-  fixed: {objectness: 0.3, classification: 0.2, iou: 0.0}
+  fixed: {objectness: 0.1, classification: 0.0, iou: 0.0}
 st3d: {min_score: 0.0, positive: 0.0}
