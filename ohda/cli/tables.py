@@ -30,6 +30,7 @@ def tables(
     """
     from ohda.params.load import load_params
     from ohda.runtime.errors import OhdaError
+    from ohda.runtime.progress import say
     from ohda.tables.paper import paper_figures
     from ohda.tables.printing import as_text, lines_of
     from ohda.tables.rows import chosen_tables, runs_of
@@ -38,7 +39,13 @@ def tables(
     params = load_params()
     chosen = chosen_tables(params, only or ())
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it stops the experiments too
-    metrics, details, failures = run_tables(runs_of(chosen), range(params.seed, params.seed + seeds), jobs)
+    try:
+        metrics, details, failures = run_tables(
+            runs_of(chosen), range(params.seed, params.seed + seeds), jobs
+        )
+    except KeyboardInterrupt:
+        say("Stopped. The same command goes on from here.")
+        raise
     if metrics:
         lines = list(lines_of(chosen, metrics, paper_figures(params, details["validation_scenes"])))
         over = f"mean and standard deviation over {seeds} seeds" if seeds > 1 else "one seed"
