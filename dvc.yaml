@@ -1,6 +1,12 @@
 # Each stage lists exactly the code, data and params that it uses; tests/pipeline checks the lists.
 # Raw data is never a dependency: its manifest is.
 stages:
+  check_datasets:
+    desc: Refuses a mistyped dataset before DVC looks for its manifest, and so comes first
+    cmd: python -m stages.check_datasets
+    params: [source.dataset, target.dataset]
+    deps: [stages/check_datasets.py, stages/running.py, ohda/runtime]
+
   prepare_target:
     desc: Scans to shards of points; their labels go to a separate output
     cmd: python -m stages.prepare_target

@@ -102,6 +102,8 @@ def assert_one_error_and_nothing_lost(project, command, complaint):
         ("-S pcat.alpha=180", "pcat.alpha is 180"),
         ("-S +pcat.alpah=80", "Did you mean pcat.alpha?"),
         ("-S +sede=1", "Did you mean seed?"),
+        ("-S target.dataset=ScanNet", "target.dataset is 'ScanNet', but should be 'simulated', 'scannet'"),
+        ("-S source.dataset=3D-FRONT", "source.dataset is '3D-FRONT', but should be"),
         ("-S source.dataset=front3d", "ohda data add front3d"),
         ("-S target.dataset=scannet -S seed=1", "ohda data add scannet"),
     ],

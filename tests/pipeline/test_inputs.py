@@ -24,7 +24,7 @@ def test_each_stage_gives_its_output_from_its_declared_files_alone(baseline, tmp
             else:
                 shutil.copy2(source, copy)
         alone.run(stage["cmd"], DVC_STAGE=name)  # under which code from outside the folder is refused
-        for output in (out["path"] for out in stage["outs"]):
+        for output in (out["path"] for out in stage.get("outs", [])):
             read = "files" if (baseline.folder / output).is_dir() else "read"
             assert getattr(alone, read)(output) == getattr(baseline, read)(output), output
 
