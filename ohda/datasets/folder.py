@@ -32,6 +32,7 @@ class DataFolder:
     dataset: str
     root: Path
     files: dict[str, Checksum | None]  # by relative name, sorted; None until the folder is registered
+    unreadable: frozenset[str] = frozenset()  # items whose files registering left out of `files`
 
     @classmethod
     def unregistered(cls, dataset: str, root: Path, patterns: Iterable[str]) -> Self:

@@ -110,7 +110,9 @@ def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
     root = layout.root(absolute(path))
     if root is None:
         raise OhdaError(f"{dataset} is registered in the {layout.name} layout, which {path} lacks. {remedy}")
-    contents = layout.contents(DataFolder(dataset, root, dict(manifest.files)))
+    contents = layout.contents(
+        DataFolder(dataset, root, dict(manifest.files), frozenset(manifest.unreadable))
+    )
     contents.items = [item for item in contents.items if item not in manifest.unreadable]
     cause = f"it was so when registered. Mend it, and run {command} again."
     omissions = Omissions(contents.skipped, dict.fromkeys(manifest.unreadable, cause))

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -183,6 +184,14 @@ def test_a_file_cut_short_is_named(tmp_path, write):
         with pytest.raises(OhdaError, match=f"{name} is cut short"):
             register("sunrgbd", tmp_path / "sun")
         path.write_bytes(content)
+
+
+@pytest.mark.parametrize(("write", "absent"), [(write_official, "000003"), (write_mmdet3d_list, "000002")])
+def test_an_unreadable_frame_is_not_counted_again_as_absent(tmp_path, write, absent):
+    write(tmp_path)
+    layout, folder = recognise("sunrgbd", SUNRGBD, tmp_path)
+    assert layout.contents(folder).skipped.total() == 1
+    assert not layout.contents(replace(folder, unreadable=frozenset([absent]))).skipped
 
 
 def test_official_frames_are_levelled_and_absent_ones_counted(tmp_path):

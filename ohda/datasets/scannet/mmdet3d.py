@@ -6,7 +6,7 @@ import numpy as np
 
 from ohda.datasets.decoding import load_pickle
 from ohda.datasets.folder import DataFolder
-from ohda.datasets.mmdet3d_files import bin_points, scan_name
+from ohda.datasets.mmdet3d_files import bin_points, match_points, scan_name
 from ohda.datasets.scannet.scans import ExportedScans, Scan, align, alignment, stored_boxes
 from ohda.geometry.boxes import Boxes
 from ohda.runtime.errors import OhdaError
@@ -27,13 +27,9 @@ class Mmdet3dScans(ExportedScans):
         self._info_files = [name for name in folder.files if name.endswith(".pkl")]
         for name in self._info_files:
             self._infos |= folder.parse(name, _infos, "mmdetection3d's ScanNet infos")
-        with_points = {scan_name(name) for name in folder.files if name.startswith("points/")}
-        listed = set(self._infos)
-        super().__init__(folder, listed & with_points, labelled=lambda scan: len(self._infos[scan].boxes) > 0)
-        self.skipped += {
-            "scans that the infos list but points/ lacks": len(listed - with_points),
-            "scans in points/ that no infos list": len(with_points - listed),
-        }
+        found, unmatched = match_points(folder, set(self._infos), "scans")
+        super().__init__(folder, found, labelled=lambda scan: len(self._infos[scan].boxes) > 0)
+        self.skipped += unmatched
 
     def files(self, scan: str) -> list[str]:
         return [f"points/{scan}.bin", *self._info_files, *self.used_masks(scan)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ohda.datasets.decoding import load_pickle
 from ohda.datasets.folder import DataFolder
-from ohda.datasets.mmdet3d_files import bin_points, scan_name
+from ohda.datasets.mmdet3d_files import bin_points, match_points, scan_name
 from ohda.datasets.omissions import Omissions
 from ohda.datasets.sunrgbd.frames import UNVERSIONED, Frames, indexed_labels, labelled_boxes
 from ohda.datasets.sunrgbd.yaw_sign import settled_sign, yaw_votes
@@ -32,13 +32,10 @@ class Mmdet3dFrames(Frames):
     def __init__(self, folder: DataFolder) -> None:
         names = [name for name in folder.files if name.endswith(".pkl")]
         self._infos = {name: folder.parse(name, _infos, "mmdetection3d's SUN RGB-D infos") for name in names}
-        with_points = {scan_name(name) for name in folder.files if name.startswith("points/")}
         listed = {frame for infos in self._infos.values() for frame in infos.boxes}
-        super().__init__(folder, listed & with_points, [UNVERSIONED])
-        self.skipped += {
-            "frames that the infos list but points/ lacks": len(listed - with_points),
-            "frames in points/ that no infos list": len(with_points - listed),
-        }
+        found, unmatched = match_points(folder, listed, "frames")
+        super().__init__(folder, found, [UNVERSIONED])
+        self.skipped += unmatched
 
     def point_files(self, frame: str, version: str) -> list[str]:
         return [f"points/{frame}.bin"]

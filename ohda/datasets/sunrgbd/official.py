@@ -53,7 +53,7 @@ class OfficialFrames(Frames):
         listed = [pair for entries in self._entries.values() for pair in entries.items()]
         found = (frame for frame, entry in listed if entry.depth_file in folder.files)
         super().__init__(folder, found, self._entries)
-        lacking = len(dict(listed)) - len(self.items)
+        lacking = len(dict(listed).keys() - set(self.items) - folder.unreadable)
         self.skipped += {"frames that the metadata lists but SUNRGBD/ lacks": lacking}
 
     def point_files(self, frame: str, version: str) -> list[str]:
