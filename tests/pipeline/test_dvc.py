@@ -55,6 +55,7 @@ def test_an_edit_to_the_adaptation_spares_pretraining_and_the_same_seed_gives_th
     assert project.read(ADAPTED) == baseline.read(ADAPTED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("method", "has_labels"), [("batch_norm", False), ("oracle", True)])
 def test_the_baselines_run_and_only_the_oracle_gets_labels(project, baseline, method, has_labels):
     assert project.stages_run_by(f"dvc exp run -S adapt.method={method}") == [
@@ -75,11 +76,13 @@ def test_shards_do_not_depend_on_the_number_of_workers(project):
     assert project.run("dvc status --json").strip() == "{}"
 
 
+@pytest.mark.slow
 def test_virtual_scans_that_see_nothing_are_counted(project):
     output = project.run("dvc exp run augment -S 'vss.views=[1,1]' -S 'vss.reach=[1,1]'")
     assert "skipped virtual scans that saw nothing" in output
 
 
+@pytest.mark.slow
 def test_a_registered_target(project, scannet):
     project.run(f"python -m ohda data add scannet {scannet}")
     assert "pretrain" not in project.stages_run_by("dvc exp run -S target.dataset=scannet -S target.val=all")
@@ -100,11 +103,11 @@ def assert_one_error_and_nothing_lost(project, command, complaint):
     ("settings", "complaint"),
     [
         ("-S pcat.alpha=180", "pcat.alpha is 180"),
-        ("-S +pcat.alpah=80", "Did you mean pcat.alpha?"),
-        ("-S +sede=1", "Did you mean seed?"),
+        pytest.param("-S +pcat.alpah=80", "Did you mean pcat.alpha?", marks=pytest.mark.slow),
+        pytest.param("-S +sede=1", "Did you mean seed?", marks=pytest.mark.slow),
         ("-S target.dataset=ScanNet", "target.dataset is 'ScanNet', but should be 'simulated', 'scannet'"),
         ("-S source.dataset=3D-FRONT", "source.dataset is '3D-FRONT', but should be"),
-        ("-S source.dataset=front3d", "ohda data add front3d"),
+        pytest.param("-S source.dataset=front3d", "ohda data add front3d", marks=pytest.mark.slow),
         ("-S target.dataset=scannet -S seed=1", "ohda data add scannet"),
     ],
 )
@@ -128,6 +131,7 @@ def test_an_edit_during_a_stage_is_not_recorded(project, edit, complaint):
     assert_one_error_and_nothing_lost(project, "dvc repro --single-item report", f"{complaint} changed while")
 
 
+@pytest.mark.slow
 def test_a_target_with_no_validation_scan(project, scannet):
     project.run(f"python -m ohda data add scannet {scannet}")
     assert_one_error_and_nothing_lost(project, "dvc exp run -S target.dataset=scannet", "no validation scan")

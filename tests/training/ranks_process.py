@@ -32,6 +32,7 @@ def give_every_scene_the_same_draws():
     torch.rand = lambda kinds, scenes, device: rand(kinds, 1, generator=generator).expand(kinds, scenes)
     torch.rand_like = like
     torch.randn_like = lambda boxes: like(boxes[0]).expand_as(boxes)  # rounding may reorder a scene's boxes
+    torch.Tensor.exponential_ = lambda scenes: -like(scenes).log()
     torch.randint_like = lambda rows, high: (like(rows) * high).long()
 
 
