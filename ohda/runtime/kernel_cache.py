@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ohda.runtime.files import replacing
+
 
 def drop_stale_kernels(root: Path) -> None:
     for index, _ in _cached(root, stale=True):
@@ -25,7 +27,8 @@ def borrow_kernels(root: Path, lender: Path) -> None:
         ):
             copy.parent.mkdir(exist_ok=True)
             for file in (*index.parent.glob(f"{index.stem}.*.nbc"), index):
-                shutil.copyfile(file, copy.with_name(file.name))
+                with replacing(copy.with_name(file.name)) as partial:  # another stage may be reading it
+                    shutil.copyfile(file, partial)
 
 
 def _cached(root: Path, stale: bool) -> Iterator[tuple[Path, list[str]]]:

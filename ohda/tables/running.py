@@ -110,7 +110,7 @@ def _run_all(project: Workspace, missing: Sequence[Experiment], prefix: str, job
 
 
 def _make_data(project: Workspace, sources: Sequence[str]) -> Mapping[str, Workspace]:
-    """One source after another, each on all cores, and each from the last one's compiled kernels."""
+    """One source after another, each on all cores."""
     data, last = {}, project
     for source in progress(sources, "data", len(sources), "sources"):
         last = data[source] = last.branch(f"data-{source}", OHDA._replace(source=source).changes(seed=0))

@@ -11,11 +11,12 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import Any, Self
 
 from ruamel.yaml import YAML
@@ -23,6 +24,7 @@ from ruamel.yaml import YAML
 from ohda.params.load import PROJECT_PARAMS, check_params, read_yaml
 from ohda.params.schema import Params
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.kernel_cache import borrow_kernels
 from ohda.tables.rows import OHDA, Changes
 
 FOLDER = Path(".dvc/tmp/tables")
@@ -30,6 +32,7 @@ _CODE = ("ohda", "stages", "data/manifests", "dvc.yaml")
 _SETTINGS = ("params.yaml", "dvc.lock", ".dvc/config", ".dvc/config.local", ".dvcignore", ".gitignore")
 _DVC = (sys.executable, "-m", "dvc")
 _POLL = 0.05  # seconds
+_LENDING = Lock()
 
 
 def git(*arguments: str | Path) -> str:
@@ -77,7 +80,7 @@ class Workspace:
         return hashlib.sha256((code + params).encode()).hexdigest()[:8]
 
     def branch(self, name: str, changes: Changes) -> Self:
-        """A copy with other params. It keeps the kernels that were compiled here."""
+        """A copy with other params."""
         copy = replace(self, path=shutil.copytree(self.path, self.path.with_name(name), symlinks=True))
         yaml = YAML()
         yaml.width = 4096  # leave long lines whole
@@ -104,6 +107,9 @@ class Workspace:
         if dvc.wait():
             causes = re.findall(r"^error: (.*)", log.read_text(errors="replace"), re.MULTILINE)
             raise OhdaError(f"{self.path.name} failed, as {log} shows. {' '.join(causes[:1])}".strip())
+        # Stages borrow kernels from the checkout, so with these no later experiment compiles them again.
+        with _LENDING, suppress(OSError, OhdaError):
+            borrow_kernels(Path.cwd(), self.path)
 
     def drop_outputs(self) -> None:
         """They are in the cache, from which a branch links those that it needs."""

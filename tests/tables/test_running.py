@@ -38,6 +38,7 @@ metrics: [data/results/metrics.json]
 REPORT = """
 echo $1 >> "$DVC_ROOT/ran"
 [ -e "$DVC_ROOT/broken-$1-$(cat data/models)" ] && echo "error: It diverged." && exit 1
+mkdir -p ohda/__pycache__ && touch ohda/__pycache__/kernel.compiled.nbi
 mkdir data/results && echo {} > data/results/details.json
 echo "{\\"$1\\": $(cat data/models)}" > data/results/metrics.json
 """
@@ -56,7 +57,8 @@ def project(tmp_path, monkeypatch, smoke_file):
         "dvc.yaml": PIPELINE,
         ".dvc/config": "[core]\nanalytics = false\ncheck_update = false\n",
         ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
-        ".gitignore": "/data/target_labels\n/data/augmented\n/data/models\n/ran\n/broken-*\n",
+        ".gitignore": "/data/target_labels\n/data/augmented\n/data/models\n/ran\n/broken-*\n__pycache__\n",
+        "ohda/kernel.py": "",
         "stages/labels.json": json.dumps({"scenes": [{"id": "scan", "boxes": [box]}]}),
     }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -82,6 +84,7 @@ def test_shared_stages_run_once_and_a_second_call_runs_only_what_failed(project)
     assert metrics == {OHDA: [{"ohda": 3}, {"ohda": 4}]}
     assert "It diverged." in failure and ".dvc/tmp/tables/st3d-seed4.log" in failure
     assert ran() == {"augment": 1, "pretrain": 2, "ohda": 2, "st3d": 2}
+    assert Path("ohda/__pycache__/kernel.compiled.nbi").exists()
 
     Path("broken-st3d-4").unlink()
     shell("git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m later")
