@@ -47,7 +47,7 @@ class Recorder:
             "precision": str(precision(device)).removeprefix("torch."),
             "processes": rank_count(),
             "torch": torch.__version__,
-        }
+        } | ({"threads": torch.get_num_threads()} if device.type == "cpu" else {})
         write_json(self.folder / "made_with.json", made_with)
         save_model(network, self.folder / MODEL_FILE)
 

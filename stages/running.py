@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,10 +15,12 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from ohda.params.load import load_params
+from ohda.runtime.edits import edited, loaded_code, refuse_newer, watch_code_since
 from ohda.runtime.errors import OhdaError, exit_on_error
 from ohda.runtime.inputs import contents, files_under, stamps
 from ohda.runtime.kernel_cache import borrow_kernels, drop_stale_kernels
-from ohda.runtime.machine import Team, checkout
+from ohda.runtime.lazy_open3d import import_open3d
+from ohda.runtime.machine import Team, check_settings, checkout
 from ohda.runtime.scratch import claim_folder, remove_folder
 from ohda.runtime.stopping import Stopped, end_with_parent, stop_on_signals
 from stages import STARTED
@@ -35,6 +36,10 @@ class Stage:
     def __init__(self, keys: Sequence[str]) -> None:
         self.name, self._keys = Path(sys.argv[0]).stem, keys
         params = load_params()
+        # What would stop a later stage stops the first.
+        check_settings()
+        if self.name == "sample_source" and params.vss.method == "hidden_points":
+            import_open3d("vss.method: hidden_points")
         Team.chosen().check_batches(
             {
                 key: attrgetter(key)(params)
@@ -55,9 +60,8 @@ class Stage:
         self._code = [dep for dep in deps if dep not in self._data]
         self._before = self._inputs()
         # Python has read the code by now, so an edit since the start would go unnoticed.
-        for name, file in files_under(_CODE, self._code).items():
-            if STARTED < file.stat().st_mtime <= time.time():
-                raise _edited(name)
+        watch_code_since(STARTED)
+        refuse_newer(files_under(_CODE, self._code).values())
 
     @cached_property
     def fingerprint(self) -> str:
@@ -75,11 +79,10 @@ class Stage:
         if "DVC_STAGE" not in os.environ:
             return
         now = self._inputs()
-        if edited := [name for name in now | self._before if now.get(name) != self._before.get(name)]:
-            raise _edited(edited[0])
-        for name, module in list(sys.modules.items()):
-            file = name.partition(".")[0] in ("ohda", "stages") and module.__file__
-            if file and not Path(file).resolve().is_relative_to(Path.cwd().resolve()):
+        if changed := [name for name in now | self._before if now.get(name) != self._before.get(name)]:
+            raise edited(changed[0])
+        for file in loaded_code():
+            if not file.resolve().is_relative_to(Path.cwd().resolve()):
                 raise OhdaError(f"{file} is not part of this experiment, but was used. `git add` it.")
 
     def _inputs(self) -> dict[str, object]:
@@ -140,7 +143,3 @@ def _remove(folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     if folder.exists():
         shutil.rmtree(folder)
-
-
-def _edited(name: str) -> OhdaError:
-    return OhdaError(f"{name} changed while the stage ran, so its result is not kept. Run it again.")

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 import torch
 
 from ohda.runtime.errors import OhdaError
-from ohda.runtime.machine import setting, workers
+from ohda.runtime.machine import forces_fp32, setting, threads
 from ohda.runtime.progress import say
 from ohda.runtime.scratch import claim_least_used
 
@@ -38,8 +38,8 @@ def claim_machine() -> torch.device:
         device = torch.device("cuda", claim_least_used([f"gpu-{gpu.uuid}" for gpu in gpus]))
     if device.type == "cuda":
         torch.cuda.set_device(device)
-    if setting("workers"):
-        torch.set_num_threads(workers())
+    if count := threads():
+        torch.set_num_threads(count)
     if platform.libc_ver()[0] == "glibc":
         # Handing each large temporary back to the system costs more in page faults than the step itself.
         libc = ctypes.CDLL(None)
@@ -50,9 +50,9 @@ def claim_machine() -> torch.device:
 
 def precision(device: torch.device) -> torch.dtype:
     """Of the features. Coordinates and losses are always fp32."""
-    if (chosen := setting("precision")) not in (None, "fp32"):
-        raise OhdaError(f"The setting `precision` is {chosen!r}. Set OHDA_PRECISION to fp32, or unset it.")
-    return torch.bfloat16 if device.type == "cuda" and not chosen and _has_bf16(device) else torch.float32
+    return (
+        torch.bfloat16 if not forces_fp32() and device.type == "cuda" and _has_bf16(device) else torch.float32
+    )
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:

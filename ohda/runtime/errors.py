@@ -16,6 +16,8 @@ def exit_on_error() -> Iterator[None]:
         yield
     except (OhdaError, OSError) as error:
         sys.exit(f"error: {describe(error)}")
+    except MemoryError:
+        sys.exit("error: out of memory. Lower OHDA_WORKERS, or split the input.")
 
 
 def describe(error: Exception) -> str:

@@ -31,6 +31,27 @@ def workers() -> int:
     return _number("workers", default=cores, least=1)
 
 
+def threads() -> int | None:
+    """Of the network on a CPU, where they decide the rounding. None leaves them to torch."""
+    return (
+        _number("threads", default=workers(), least=1) if setting("threads") or setting("workers") else None
+    )
+
+
+def check_settings() -> None:
+    """As far as can be told without torch, which the data stages never load."""
+    threads()
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", device := setting("device") or "cpu"):
+        raise OhdaError(f"The setting `device` is {device!r}. Set OHDA_DEVICE to cpu, cuda or cuda:N.")
+    forces_fp32()
+
+
+def forces_fp32() -> bool:
+    if (chosen := setting("precision")) not in (None, "fp32"):
+        raise OhdaError(f"The setting `precision` is {chosen!r}. Set OHDA_PRECISION to fp32, or unset it.")
+    return chosen is not None
+
+
 @dataclass(frozen=True)
 class Team:
     """The processes that train one model together."""

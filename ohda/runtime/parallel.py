@@ -9,6 +9,7 @@ from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
+from ohda.runtime.edits import loaded_code, refuse_newer
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.machine import workers
 from ohda.runtime.progress import progress
@@ -18,6 +19,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]
+_code_checked = False
 
 
 def parallel_map(
@@ -65,4 +67,8 @@ def _receive(work: Callable[[Any], Any], parent: int) -> None:
 
 
 def _run(task: object) -> Any:
+    global _code_checked
+    if not _code_checked:  # an error in `_receive` would not reach the parent
+        refuse_newer(loaded_code())
+        _code_checked = True
     return _work(task)

@@ -14,6 +14,7 @@ import torch
 from torch import distributed
 
 from ohda.detector.device import choose_device
+from ohda.runtime.edits import loaded_code, refuse_newer
 from ohda.runtime.errors import OhdaError, describe
 from ohda.runtime.machine import Team, workers
 from ohda.runtime.ranks import gather_over_ranks, rank
@@ -85,6 +86,7 @@ def _run_rank(
             sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
         if len(gather_over_ranks(torch.tensor([list(fingerprint.encode())])).unique(dim=0)) > 1:
             raise OhdaError("The machines differ in params, code or data. Give each the same checkout.")
+        refuse_newer(loaded_code())
         work()
         distributed.destroy_process_group()
     except Stopped as stop:

@@ -100,12 +100,19 @@ def test_a_data_stage_keeps_its_finished_shards(project, baseline, stage, number
     assert project.unfinished() == []
 
 
-@pytest.mark.parametrize(("stage", "blocks"), [("augment", 400), ("adapt", 2), ("adapt", 2000)])
-def test_a_full_disk_leaves_no_output(project, stage, blocks):
+@pytest.mark.parametrize(
+    ("stage", "blocks"),
+    [("prepare_target", 400), ("augment", 400), ("adapt", 2), ("adapt", 2000), ("evaluate adapted", 20)],
+)
+def test_a_full_disk_leaves_no_output(project, baseline, stage, blocks):
     output = project.run(f"ulimit -f {blocks} && python -m stages.{stage}", status=1)
     assert "cannot be written" in output and "Traceback" not in output
-    assert not (project.folder / (SHARDS | MODELS)[stage]).exists()
+    folder = (SHARDS | MODELS).get(stage, "data/evaluation/adapted")
+    assert not (project.folder / folder).exists()
     assert not list(project.folder.glob("data/**/*.partial"))
+    if stage in SHARDS:
+        project.run(f"python -m stages.{stage}")
+        assert project.files(folder) == baseline.files(folder)
 
 
 def test_two_processes_stop_together_and_go_on_to_the_same_model(project):

@@ -54,3 +54,26 @@ def test_a_diverged_run_leaves_no_model_and_no_record(project):
     output = project.run("dvc exp run -S adapt.learning_rate=1e6", status=1)
     assert "error: adapt diverged" in output and "Traceback" not in output
     assert not (project.folder / ADAPTED).exists() and not project.run("git status --porcelain dvc.lock")
+
+
+def test_a_worker_that_imports_edited_code_leaves_no_shard_for_the_next_run(project):
+    """The edit may be undone later, and the next run would then take those shards for its own."""
+    edit = "__import__('os').system('echo >> ohda/augmentation/pipeline.py')"
+    project.edit("stages/augment.py", "        augmenter = ", f"        {edit}\n        augmenter = ")
+    output = project.run("dvc repro --single-item augment", status=1, OHDA_WORKERS="2")
+    assert "ohda/augmentation/pipeline.py changed while" in output and "Traceback" not in output
+    assert not list(project.folder.glob("data/scratch/**/*.parquet"))
+
+
+def test_shards_and_models_do_not_depend_on_the_number_of_workers(project):
+    project.edit("params.yaml", "steps: 80", "steps: 6")
+    stages = (
+        "for s in prepare_target sample_source augment pretrain adapt; do python -m stages.$s || exit; done"
+    )
+    results = []
+    for workers in ("1", "3"):
+        project.run(stages, OHDA_WORKERS=workers, OHDA_THREADS="2", NUMBA_NUM_THREADS="2")
+        results.append(project.files("data"))
+    assert results[0].keys() == results[1].keys()
+    assert [name for name in results[0] if results[0][name] != results[1][name]] == []
+    assert b'"threads": 2' in project.read(f"{ADAPTED}/made_with.json")
