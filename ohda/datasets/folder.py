@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from ohda.datasets.decoding import decoding, refuse_empty
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.limits import MAX_FILE_BYTES, MAX_SCAN_BYTES, refuse_large
 
 T = TypeVar("T")
 
@@ -39,13 +40,18 @@ class DataFolder:
         names = {path.relative_to(root).as_posix() for pattern in patterns for path in root.glob(pattern)}
         return cls(dataset, root, dict.fromkeys(sorted(names)))
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, limit: int = MAX_SCAN_BYTES) -> bytes:
         path = self.root / name
         if name not in self.files:
             raise OhdaError(f"{path} is missing. Copy or download it.")
         expected = self.files[name]
         if expected is not None and not path.is_file():
             raise self._differs(path, "has gone missing")
+        if expected is not None and path.stat().st_size != expected.size:
+            raise self._differs(path, "has changed")
+        if not path.is_file():  # a pipe or a device need never end
+            raise OhdaError(f"{path} is not a file, or is a link to nothing. Copy or download it again.")
+        refuse_large(path, limit)
         content = path.read_bytes()
         if expected is not None and Checksum.of(content) != expected:
             raise self._differs(path, "has changed")
@@ -53,7 +59,7 @@ class DataFolder:
 
     def parse(self, name: str, parser: Callable[[bytes], T], kind: str, *, may_be_empty: bool = False) -> T:
         """`kind` completes the sentence "this file is not ..."."""
-        content = self.read(name)
+        content = self.read(name, MAX_FILE_BYTES)
         if not may_be_empty:
             refuse_empty(self.root / name, content)
         with decoding(self.root / name, kind):

@@ -43,10 +43,13 @@ def read_manifest(path: Path) -> Manifest:
                 f"{path} has format version {document['format_version']}, and this ohda reads up to "
                 f"{FORMAT_VERSION}. Update ohda."
             )
-        files = {_inside(name): Checksum(**entry) for name, entry in document["files"].items()}
+        files = {
+            _inside(name): Checksum(int(entry["size"]), str(entry["sha256"]))
+            for name, entry in document["files"].items()
+        }
         unreadable = list(map(str, document.get("unreadable", [])))
         return Manifest(document["layout"] and str(document["layout"]), files, unreadable)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise OhdaError(
             f"{path} is not a valid manifest ({error}). "
             f"Restore it from Git, or run `ohda data add {path.stem} PATH` again."

@@ -6,13 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
+
 from ohda.datasets.dataset import Dataset
 from ohda.datasets.folder import ChangedFileError
 from ohda.geometry.scene import Scene
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.limits import MAX_LABELS
 from ohda.runtime.progress import say
 
 MOST_UNREADABLE = 10  # and no more than one item in so many
+_FARTHEST = 1e9  # m
 
 
 @dataclass
@@ -39,6 +43,8 @@ class Omissions:
         """Read an item, noting what is left out."""
         with self.reading(item):
             reading = dataset.read(item)
+            for scene in reading.scenes:
+                _check(scene)
             self.skipped += reading.skipped
             return reading.scenes
         return []
@@ -57,6 +63,16 @@ class Omissions:
             raise OhdaError(f"{dataset}: " + "\n       ".join(lines))
         for line in [*lines, f"skipped unreadable items: {count}"]:
             say(f"{dataset}: {line}")
+
+
+def _check(scene: Scene) -> None:
+    if len(scene.boxes) > MAX_LABELS:
+        raise OhdaError(
+            f"{scene.id} has {len(scene.boxes):,} boxes, over the limit of {MAX_LABELS:,}. Split it."
+        )
+    # Readers drop what is not finite, but a finite float64 can still overflow the network's float32.
+    if not (np.isfinite(scene.points).all() and (np.abs(scene.boxes.array) < _FARTHEST).all()):
+        raise OhdaError(f"{scene.id} has a point or a box far beyond any room. Copy or export it again.")
 
 
 def _machine_is_to_blame(error: BaseException | None) -> bool:

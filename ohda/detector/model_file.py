@@ -11,6 +11,7 @@ from ohda.detector.spec import Spec
 from ohda.detector.votenet import VoteNet
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import replacing
+from ohda.runtime.limits import refuse_large
 
 FORMAT_VERSION = 1
 
@@ -25,6 +26,7 @@ def save_model(network: VoteNet, path: Path) -> None:
 def load_model(path: Path, device: torch.device) -> VoteNet:
     if not path.is_file():
         raise OhdaError(f"{path} is not a file. Name a model made by `dvc repro` or `ohda import-votenet`.")
+    refuse_large(path)
     try:
         with safe_open(path, "pt") as file:
             header = json.loads(file.metadata()["ohda"])
@@ -32,9 +34,16 @@ def load_model(path: Path, device: torch.device) -> VoteNet:
                 raise OhdaError(f"{path} has model format {version}, from a newer ohda. Upgrade ohda.")
             network = VoteNet(Spec.model_validate(header))
             network.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
-    except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (SafetensorError, AttributeError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise OhdaError(
             f"{path} is not a whole ohda model file. Copy it again or, if it is a VoteNet checkpoint,"
             " convert it with `ohda import-votenet`."
         ) from error
+    refuse_non_finite(network, path)
     return network.to(device).eval()
+
+
+def refuse_non_finite(network: VoteNet, origin: Path) -> None:
+    """Such a network would find nothing in any scan, without a word."""
+    if not all(tensor.isfinite().all() for tensor in network.state_dict().values()):
+        raise OhdaError(f"{origin} has weights that are not finite. Copy it again, or train it again.")

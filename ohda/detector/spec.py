@@ -13,7 +13,7 @@ from ohda.shards.parquet import Labelling
 
 
 class Spec(Section):
-    classes: Annotated[list[str], Field(min_length=1)]
+    classes: Annotated[list[str], Field(min_length=1, max_length=2000)]
     size_templates: list[Annotated[list[Positive], Field(min_length=3, max_length=3)]]
     boxes: BoxConvention
     network: Model

@@ -1,6 +1,5 @@
 """Converting a checkpoint of facebookresearch/votenet."""
 
-import pickle
 import zipfile
 from pathlib import Path
 
@@ -8,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ohda.detector.model_file import refuse_non_finite
 from ohda.detector.votenet import VoteNet
 from ohda.detector.votenet_heads import SCANNET, SUNRGBD
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.limits import refuse_large, refuse_unpacking
 
 _SPEC_BY_OUTPUT_WIDTH = {97: SCANNET, 79: SUNRGBD}
 _OUTPUTS = {"vote": "vgen.conv3", "output": "pnet.conv3"}
@@ -24,11 +25,12 @@ def import_votenet(path: Path) -> VoteNet:
             spec = spec.model_validate(spec.model_dump() | {"size_templates": theirs["mean_sizes"].tolist()})
         network = VoteNet(spec)
         network.load_state_dict(_renamed(theirs))
-    except (KeyError, RuntimeError, ValueError) as error:
+    except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise OhdaError(
             f"{path} does not have the layers of facebookresearch/votenet with its ScanNet or SUN RGB-D"
             " head, the height feature and no colour. Only those checkpoints can be imported."
         ) from error
+    refuse_non_finite(network, path)
     if not spec.aligned:
         _turn_headings_counter_clockwise(network)
     return network.eval()
@@ -53,21 +55,22 @@ def reference_layers() -> dict[str, tuple[str, str]]:
 
 
 def _read_weights(path: Path) -> dict[str, Tensor]:
+    refuse_large(path)
     with path.open("rb") as file:
         try:
+            if zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as archive:
+                    refuse_unpacking(sum(member.file_size for member in archive.infolist()))
             if path.suffix.lower() == ".npz":
                 weights = {name: torch.from_numpy(array) for name, array in np.load(file).items()}
             else:
                 checkpoint = torch.load(file, map_location="cpu", weights_only=True)
                 weights = checkpoint.get("model_state_dict", checkpoint)
             return {name.removeprefix("module."): tensor for name, tensor in weights.items()}
-        except (
-            pickle.UnpicklingError, zipfile.BadZipFile, AttributeError, EOFError, LookupError, OSError,
-            RuntimeError, TypeError, ValueError,
-        ) as error:  # fmt: skip
+        except Exception as error:  # on a damaged file, parsers raise almost anything
             raise OhdaError(
-                f"{path} is cut short, is no checkpoint, or holds more than tensors and could run code."
-                " Copy it again, or save its state dict alone as .pth or .npz."
+                f"{path} is cut short, is no checkpoint, unpacks to over the limit, or holds more than"
+                " tensors and could run code. Copy it again, or save its state dict alone as .pth or .npz."
             ) from error
 
 

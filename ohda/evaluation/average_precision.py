@@ -12,6 +12,7 @@ from ohda.geometry.boxes import UNLABELLED, Boxes
 from ohda.geometry.boxes_json import parse_boxes, read_boxes
 from ohda.kernels.box_iou import box_iou
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.limits import MAX_BOX_PAIRS
 from ohda.runtime.progress import say
 
 THRESHOLDS = {"ap25": 0.25, "ap50": 0.5}
@@ -54,6 +55,11 @@ def _class_precision(
         truth = labels[id].array[labels[id].label == name]
         found = predictions[id] if id in predictions else Boxes.of()
         chosen = np.flatnonzero(found.label == name)
+        if len(chosen) * len(truth) > MAX_BOX_PAIRS:
+            raise OhdaError(
+                f"Scene {id!r} has {len(chosen):,} predicted and {len(truth):,} labelled boxes of {name!r},"
+                f" over the limit of {MAX_BOX_PAIRS:,} pairs. Split it into several scenes."
+            )
         iou = box_iou(found.array[chosen], truth) if len(truth) else np.zeros((len(chosen), 1))
         scores.append(np.ones(len(chosen)) if found.score is None else found.score[chosen])
         overlaps.append(iou.max(axis=1))

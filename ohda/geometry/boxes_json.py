@@ -22,6 +22,7 @@ from typing_extensions import TypedDict
 from ohda.geometry.boxes import PLUS_Z, UNLABELLED, Boxes, Direction
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import write_json
+from ohda.runtime.limits import refuse_large
 
 # Decimal places, not significant digits, so that survey coordinates keep their millimetres.
 _DECIMALS = 6
@@ -86,6 +87,7 @@ def _garbage_collection_paused() -> Iterator[None]:
 @_garbage_collection_paused()
 def read_boxes(path: Path) -> dict[str, Boxes]:
     try:
+        refuse_large(path)
         content = path.read_bytes()
     except OSError as error:
         raise OhdaError(f"{path}: {error.strerror}. Name a boxes JSON file.") from error

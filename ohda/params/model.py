@@ -6,23 +6,26 @@ from ohda.params.section import Count, Positive, Section, Whole
 
 T = TypeVar("T")
 PerLevel = Annotated[list[T], Field(min_length=4, max_length=4)]
+# The upper bounds, far above any useful network, keep a model file from asking for any amount of memory.
+Width = Annotated[Count, Field(le=2048)]
+Neighbours = Annotated[Count, Field(le=256)]
 
 
 class Model(Section):
-    points: Count
-    centres: PerLevel[Annotated[int, Field(ge=3)]]
+    points: Annotated[Count, Field(le=2**20)]
+    centres: PerLevel[Annotated[int, Field(ge=3, le=2**15)]]
     radii: PerLevel[Positive]
-    neighbours: PerLevel[Count]
-    widths: PerLevel[Count]
-    seed_width: Count
+    neighbours: PerLevel[Neighbours]
+    widths: PerLevel[Width]
+    seed_width: Width
     proposals: Count
-    vote_neighbours: Count
-    head_width: Count
-    heading_bins: Annotated[int, Field(ge=2)]
+    vote_neighbours: Neighbours
+    head_width: Width
+    heading_bins: Annotated[int, Field(ge=2, le=360)]
     direct_size: bool
     overlap_loss: bool
-    iou_grid: Whole
-    iou_width: Count
+    iou_grid: Annotated[Whole, Field(le=16)]
+    iou_width: Width
     iou_boxes: Count
 
     @model_validator(mode="after")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -64,6 +65,7 @@ def write_shard(
             compression="zstd",
             use_dictionary=False,
             write_statistics=False,
+            write_page_checksum=True,
             use_byte_stream_split=[f"{axis}.list.element" for axis in _COORDINATES],
         )
 
@@ -73,18 +75,17 @@ class Shard:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
+        with self._decoding():
             metadata = pq.read_metadata(path)
             header = json.loads(metadata.metadata[b"ohda"])
-        except (pa.ArrowInvalid, KeyError, TypeError) as error:
-            raise OhdaError(
-                f"{path} is not a whole ohda shard. `dvc checkout --force` restores it."
-            ) from error
-        if header["version"] > FORMAT_VERSION:
-            raise OhdaError(f"{path} has shard format {header['version']}, from a newer ohda. Upgrade ohda.")
-        self.scene_count: int = metadata.num_rows
-        self.point_count: int = header["points"]
-        self.labelling = Labelling(header["classes"], header["boxes"])
+            if (version := header["version"]) > FORMAT_VERSION:
+                raise OhdaError(f"{path} has shard format {version}, from a newer ohda. Upgrade ohda.")
+            self.scene_count: int = metadata.num_rows
+            self.point_count: int = header["points"]
+            self.labelling = Labelling(header["classes"], header["boxes"])
+            groups = [metadata.row_group(number).num_rows for number in range(metadata.num_row_groups)]
+            if metadata.schema.to_arrow_schema() != _SCHEMA or sum(groups) != self.scene_count:
+                raise ValueError("its footer, which has no checksum, is damaged")
 
     def boxes(self) -> list[tuple[str, Boxes]]:
         """Each scene's id and boxes, without reading any point."""
@@ -107,8 +108,22 @@ class Shard:
         return orders.flatten().to_numpy().reshape(self.scene_count, len(orders) // self.scene_count, -1)
 
     def _read(self, *columns: str) -> pa.Table:
-        with pq.ParquetFile(self.path) as file:
-            return file.read(list(columns))
+        with self._decoding(), pq.ParquetFile(self.path, page_checksum_verification=True) as file:
+            table = file.read(list(columns))
+            if table.num_rows != self.scene_count:
+                raise ValueError("rows are missing")
+            return table
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            raise OhdaError(
+                f"{self.path} is not a whole ohda shard. `dvc checkout --force` restores it."
+            ) from error
 
 
 def open_shards(folder: Path) -> list[Shard]:

@@ -86,7 +86,7 @@ def test_a_missing_file_a_folder_and_a_huge_file_are_refused(read, tmp_path, mon
         read_scan(str(tmp_path / "absent.ply"))
     with pytest.raises(OhdaError, match="is not a file"):
         read_scan(tmp_path)
-    monkeypatch.setattr(reading, "MAX_BYTES", 100)
+    monkeypatch.setattr(reading, "MAX_SCAN_BYTES", 100)
     with pytest.raises(OhdaError, match="over the limit"):
         read(ply())
 

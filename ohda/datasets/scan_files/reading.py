@@ -15,10 +15,8 @@ from ohda.datasets.scan_files.meshes import gltf_points, obj_points
 from ohda.datasets.scan_files.ply import ply_points
 from ohda.datasets.scan_files.text import text_points
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.limits import MAX_SCAN_BYTES, refuse_large
 from ohda.runtime.progress import say
-
-MAX_BYTES = 8 * 2**30
-"""Some 300 million points with colours and normals, as binary PLY. A room needs under a million."""
 
 _SELF_CONTAINED: dict[str, Callable[[bytes], np.ndarray]] = {
     ".ply": ply_points,
@@ -103,8 +101,7 @@ def is_scan(name: str) -> bool:
 
 def _content(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise OhdaError(f"{path} is over the limit of {MAX_BYTES // 2**30} GiB. Thin it, or split it.")
+        refuse_large(path, MAX_SCAN_BYTES)
         return path.read_bytes()
     except FileNotFoundError as error:
         raise OhdaError(f"{path} does not exist. Check the name.") from error

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ohda.runtime.limits import MAX_DEPTH_PIXELS
+
 _FARTHEST = 8.0  # m; the toolbox clamps to it, so the benchmark's frames have a false wall there
 
 
@@ -14,6 +16,8 @@ def depth_points(png: bytes, intrinsics: np.ndarray, tilt: np.ndarray) -> np.nda
     image = Image.open(io.BytesIO(png), formats=["PNG"])
     if image.mode != "I;16":
         raise ValueError(f"its pixels are {image.mode}, not 16-bit grey")
+    if image.width * image.height > MAX_DEPTH_PIXELS:
+        raise ValueError(f"it is over the limit of {MAX_DEPTH_PIXELS:,} pixels")
     stored = np.asarray(image)
     rows, columns = np.nonzero(stored)
     rotated = stored[rows, columns]

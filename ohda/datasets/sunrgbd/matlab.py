@@ -1,10 +1,11 @@
 """`sunrgbd_trainval`, which VoteNet's MATLAB scripts write: upright points, and a line for each object."""
 
 import io
+import math
 from pathlib import PurePosixPath
 
 import numpy as np
-from scipy.io import loadmat
+from scipy.io import loadmat, whosmat
 
 from ohda.datasets.decoding import xyz_columns
 from ohda.datasets.folder import DataFolder
@@ -12,6 +13,7 @@ from ohda.datasets.sunrgbd.facts import BENCHMARK_LABELS
 from ohda.datasets.sunrgbd.frames import Frames, labelled_boxes, toolbox_row
 from ohda.geometry.boxes import Boxes
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.limits import refuse_unpacking
 
 _LABEL_FOLDERS = {"v1": "label_v1", "v2": "label"}
 _FIELDS = 13  # the name, a 2D box (4), the centroid (3), half sizes (3) and the orientation (2)
@@ -43,6 +45,7 @@ class MatlabFrames(Frames):
 
 
 def _points(content: bytes) -> np.ndarray:
+    refuse_unpacking(sum(8 * math.prod(shape) for _, shape, _ in whosmat(io.BytesIO(content))))
     return xyz_columns(loadmat(io.BytesIO(content))["instance"])
 
 

@@ -1,11 +1,10 @@
 """VoteNet's export: 50,000 points and an array of boxes for each frame, in a folder per version and split."""
 
-import io
 import re
 
 import numpy as np
 
-from ohda.datasets.decoding import load_array, xyz_columns
+from ohda.datasets.decoding import load_archived_array, load_array, xyz_columns
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.sunrgbd.facts import is_validation
 from ohda.datasets.sunrgbd.frames import Frames, indexed_labels, labelled_boxes
@@ -39,7 +38,7 @@ class VoteNetFrames(Frames):
 
 
 def _points(content: bytes) -> np.ndarray:
-    return xyz_columns(np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False)["pc"])
+    return xyz_columns(load_archived_array(content, "pc"))
 
 
 def _boxes(content: bytes) -> Boxes:
