@@ -10,6 +10,7 @@ import numpy as np
 
 from ohda.geometry.boxes import UNLABELLED, Boxes
 from ohda.geometry.boxes_json import parse_boxes, read_boxes
+from ohda.geometry.frame import in_one_frame
 from ohda.kernels.box_iou import box_iou
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.limits import MAX_BOX_PAIRS
@@ -25,7 +26,9 @@ def score(predictions: BoxesSource, labels: BoxesSource) -> dict[str, Any]:
 
     Says on standard error what was counted as missed, or not counted.
     """
-    predicted, labelled = _load(predictions, "predictions"), _load(labels, "labels")
+    predicted, labelled = dict(_load(predictions, "predictions")), dict(_load(labels, "labels"))
+    for id in predicted.keys() & labelled.keys():
+        predicted[id], labelled[id] = in_one_frame(predicted[id], labelled[id])
     result = average_precision(predicted, labelled)
     if absent := labelled.keys() - predicted.keys():
         say(f"Labelled scenes that the predictions lack count as missed: {_some(absent)}.")

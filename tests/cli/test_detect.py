@@ -14,7 +14,7 @@ from ohda.detector import detector as detector_module
 from ohda.detector.clouds import clouds_of
 from ohda.detector.model_file import save_model
 from ohda.geometry.boxes import Boxes
-from ohda.geometry.boxes_json import parse_boxes
+from ohda.geometry.boxes_json import detection_record, parse_boxes
 from ohda.geometry.frame import Frame
 from ohda.geometry.scene import Scene
 from ohda.kernels.box_iou import box_iou
@@ -74,6 +74,16 @@ def test_a_moved_scan_gives_the_same_boxes_in_its_own_coordinates(model, scans, 
     clean = detector.detect(scans[0].points, all=True)
     found = detector.detect(points, all=True)
     assert share_returned(clean, back.boxes_in(found)) > 0.9
+
+
+@pytest.mark.parametrize("pose", POSES)
+def test_a_moved_scan_scores_as_the_upright_one_does(scans, pose):
+    truth, back = scans[0].boxes, posed(scans[0].points, pose)[1]
+    shift = np.random.default_rng(0).normal(0, 0.1, truth.array.shape)
+    found = Boxes.of(truth.array + shift * [1, 1, 1, 0, 0, 0, 1], truth.label, np.linspace(0, 1, len(truth)))
+    moved = ({"scenes": [detection_record("room", back.boxes_out(boxes))]} for boxes in (found, truth))
+    expected = ohda.score({"room": found}, {"room": truth})
+    assert 0 < expected["map50"] < 100 and ohda.score(*moved) == expected
 
 
 def test_as_is_keeps_survey_precision_and_ignores_stray_points(model, scans):
