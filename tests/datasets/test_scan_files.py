@@ -141,6 +141,30 @@ def test_a_half_copied_file_is_refused(tmp_path, read, suffix):
             read(content[:length], f"half{suffix}")
 
 
+def with_count(content, start):
+    return content[:start] + b"\xff\xff\xff\x7f" + content[start + 4 :]
+
+
+def with_chunk_count(content):
+    points = int.from_bytes(content[96:100], "little")
+    return with_count(content, int.from_bytes(content[points : points + 8], "little") + 4)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "spoil", "cause"),
+    [
+        (".pcd", lambda content: content.replace(b"COUNT 1", b"COUNT 999999999"), "values in a point"),
+        (".pcd", lambda content: content.replace(b"DATA binary", b"DATA b"), "no valid DATA"),
+        (".las", lambda content: with_count(content, 100), "header records"),
+        (".laz", with_chunk_count, "chunks"),
+    ],
+)
+def test_a_damaged_header_is_refused_in_one_line(tmp_path, read, suffix, spoil, cause):
+    content = spoil(save(tmp_path / f"whole{suffix}", SURVEY).read_bytes())
+    with pytest.raises(OhdaError, match=rf"^[^\n]*{cause}[^\n]*$"):
+        read(content, f"scan{suffix}")
+
+
 def test_text_that_declares_float32_keeps_its_digits(read):
     rows = "".join(f"{x} {y} {z} \r\n" for x, y, z in SURVEY).encode()
     header = (

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from pydantic import ValidationError
 
 from ohda.datasets.decoding import load_array
 from ohda.datasets.scan_files.text import as_text, check_count, counted_rows
@@ -23,7 +24,11 @@ def pcd_points(content: bytes) -> np.ndarray:
         if not (line := text.readline(1000)) or len(lines) > 1000:
             raise ValueError("its header has no DATA line")
         lines.append(line.strip())
-    header = MetaData.parse_header([re.sub(r"^VERSION.*", "", line) for line in lines])
+    try:
+        header = MetaData.parse_header([re.sub(r"^VERSION.*", "", line) for line in lines])
+    except ValidationError as error:
+        raise ValueError(f"its header has no valid {str(error.errors()[0]['loc'][0]).upper()}") from error
+    _check_room_for(sum(header.count), "values in a point", content)
     if header.data == "ascii":  # pypcd4 would round survey coordinates to the float32 that headers declare
         return counted_rows(text, list(header.build_dtype().names or ()), header.points)
     points = PointCloud.from_fileobj(io.BytesIO(content)).numpy(("x", "y", "z"))
@@ -34,10 +39,26 @@ def pcd_points(content: bytes) -> np.ndarray:
 def las_points(content: bytes) -> np.ndarray:
     import laspy
 
-    with laspy.open(io.BytesIO(content)) as reader:
+    if content.startswith(b"LASF"):
+        _check_room_for(_integer(content, 100, 4), "header records", content)
+    # The parallel decoder asks for as much memory as a damaged file tells it to, and aborts the process.
+    with laspy.open(io.BytesIO(content), read_evlrs=False, laz_backend=laspy.LazBackend.Lazrs) as reader:
+        if reader.header.are_points_compressed:
+            table = _integer(content, reader.header.offset_to_point_data, 8)
+            _check_room_for(_integer(content, table + 4, 4), "chunks", content)
         chunks = [np.column_stack([part.x, part.y, part.z]) for part in reader.chunk_iterator(_LAS_CHUNK)]
         check_count(sum(map(len, chunks)), reader.header.point_count)
     return np.concatenate([np.empty((0, 3)), *chunks])
+
+
+def _integer(content: bytes, start: int, length: int) -> int:
+    return int.from_bytes(content[start : start + length], "little")
+
+
+def _check_room_for(count: int, things: str, content: bytes) -> None:
+    """The libraries trust these counts, and would spend minutes or gigabytes on a wrong one."""
+    if count > len(content):
+        raise ValueError(f"it declares {count:,} {things} in {len(content):,} bytes")
 
 
 def e57_points(content: bytes) -> np.ndarray:

@@ -55,7 +55,7 @@ def decode_scan(path: Path, beside: Callable[[str], bytes]) -> tuple[np.ndarray,
     content = beside(path.name)
     refuse_empty(path, content)
     decoder = _SELF_CONTAINED.get(suffix) or partial(gltf_points, beside=beside)
-    with decoding(path, f"a {suffix[1:].upper()} file"):
+    with decoding(path, f"a {suffix[1:].upper()} file"), np.errstate(all="ignore"):
         try:
             points = np.ascontiguousarray(decoder(content), np.float64)
         except OhdaError as error:

@@ -95,6 +95,11 @@ class Table:
             columns = [column + 1 for column in columns]  # R gives its row numbers no name
         coordinates = [cells[column] for cells in rows.values() for column in columns if column < len(cells)]
         width = max(min(map(len, list(rows.values())[:-1]), default=0), max(columns) + 1)
+        # A title may come before the header, but a spoilt first row must not pass for one.
+        for index in reversed(range(head.index(header) + 1, start) if header else ()):
+            cells = _cells(head[index], separator)
+            if len(cells) >= width and any(_NUMBER.fullmatch(cells[column]) for column in columns):
+                start = index
         return start, cls(separator, columns, width, *_marks(coordinates), header)
 
     def points(self, lines: list[str], number: int, counts: list[int]) -> np.ndarray:
