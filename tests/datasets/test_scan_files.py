@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 
 import laspy
@@ -163,6 +164,11 @@ def test_a_damaged_header_is_refused_in_one_line(tmp_path, read, suffix, spoil, 
     content = spoil(save(tmp_path / f"whole{suffix}", SURVEY).read_bytes())
     with pytest.raises(OhdaError, match=rf"^[^\n]*{cause}[^\n]*$"):
         read(content, f"scan{suffix}")
+
+
+def test_a_binary_pcd_of_an_older_version(tmp_path, read):
+    content = save(tmp_path / "new.pcd", SURVEY).read_bytes().replace(b"VERSION 0.7", b"VERSION .6")
+    assert np.array_equal(read(re.sub(rb"VIEWPOINT.*\n", b"", content), "old.pcd"), SURVEY)
 
 
 def test_text_that_declares_float32_keeps_its_digits(read):

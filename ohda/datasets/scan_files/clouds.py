@@ -19,13 +19,15 @@ _LAS_CHUNK = 1_000_000
 def pcd_points(content: bytes) -> np.ndarray:
     from pypcd4 import MetaData, PointCloud
 
+    # pypcd4 refuses versions before 0.7, which differ only in lacking a viewpoint.
+    content = re.sub(rb"VERSION[^\r\n]*", b"", content[:1000], count=1) + content[1000:]
     text, lines = as_text(content), list[str]()
     while not lines or not lines[-1].startswith("DATA"):
         if not (line := text.readline(1000)) or len(lines) > 1000:
             raise ValueError("its header has no DATA line")
         lines.append(line.strip())
     try:
-        header = MetaData.parse_header([re.sub(r"^VERSION.*", "", line) for line in lines])
+        header = MetaData.parse_header(lines)
     except ValidationError as error:
         raise ValueError(f"its header has no valid {str(error.errors()[0]['loc'][0]).upper()}") from error
     _check_room_for(sum(header.count), "values in a point", content)
