@@ -112,6 +112,8 @@ def run(main: Callable[..., None], keys: Sequence[str]) -> None:
     except Stopped as stop:
         print("Stopped. The same command goes on from here.", file=sys.stderr)
         sys.exit(128 + stop.signal_number)
+    finally:
+        drop_stale_kernels(_CODE, read_at=STARTED)
 
 
 @contextmanager

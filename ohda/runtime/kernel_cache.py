@@ -1,6 +1,7 @@
 """numba's cache notices an edit to a kernel's own file, but none to the functions that it imports."""
 
 import filecmp
+import math
 import re
 import shutil
 from collections.abc import Iterator
@@ -10,8 +11,9 @@ from pathlib import Path
 from ohda.runtime.files import replacing
 
 
-def drop_stale_kernels(root: Path) -> None:
-    for index, _ in _cached(root, stale=True):
+def drop_stale_kernels(root: Path, read_at: float = math.inf) -> None:
+    """A process compiles the text that it imported at `read_at`, however much later it does so."""
+    for index, _ in _cached(root, stale=True, read_at=read_at):
         with suppress(OSError):  # a cache that cannot be written is one that numba does not use
             index.unlink()
 
@@ -31,7 +33,7 @@ def borrow_kernels(root: Path, lender: Path) -> None:
                     shutil.copyfile(file, partial)
 
 
-def _cached(root: Path, stale: bool) -> Iterator[tuple[Path, list[str]]]:
+def _cached(root: Path, stale: bool, read_at: float = math.inf) -> Iterator[tuple[Path, list[str]]]:
     """Each kernel's index file, and the files that it was compiled from."""
     sources: dict[str, list[str]] = {}
     for index in list(root.glob("ohda/**/__pycache__/*.nbi")):
@@ -39,9 +41,8 @@ def _cached(root: Path, stale: bool) -> Iterator[tuple[Path, list[str]]]:
         if module not in sources:
             sources[module] = _with_imports(root, module)
         with suppress(FileNotFoundError):  # another stage dropped it
-            if stale == any(
-                (root / name).stat().st_mtime > index.stat().st_mtime for name in sources[module][1:]
-            ):
+            current_until = min(index.stat().st_mtime, read_at)
+            if stale == any((root / name).stat().st_mtime > current_until for name in sources[module][1:]):
                 yield index, sources[module]
 
 

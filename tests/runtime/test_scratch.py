@@ -62,6 +62,16 @@ def test_a_kernel_is_compiled_again_after_an_edit_to_what_it_imports(tmp_path):
     assert cached(tmp_path) == ["nms"]
 
 
+def test_so_is_one_that_was_compiled_after_the_edit_from_text_read_before_it(tmp_path):
+    os.utime(project(tmp_path, compiled=True) / "ohda/kernels/grid.py", (2000, 2000))
+    for name in ("ball", "cells", "nms"):
+        os.utime(tmp_path / f"ohda/kernels/{name}.py", (0, 0))
+    drop_stale_kernels(tmp_path, read_at=3000)
+    assert cached(tmp_path) == ["ball", "nms"]
+    drop_stale_kernels(tmp_path, read_at=1000)
+    assert cached(tmp_path) == ["nms"]
+
+
 def test_an_experiment_borrows_only_kernels_of_the_same_source(tmp_path):
     main = project(tmp_path / "main", compiled=True)
     for name, grid, expected in (("same", "", ["ball", "nms"]), ("edited", "# other", ["nms"])):
