@@ -54,6 +54,13 @@ def test_a_scan_in_no_usual_unit_needs_one(room, unit):
     assert find_frame(room / unit, unit=str(unit)).unit == unit
 
 
+def test_a_room_with_a_ceiling_at_half_size_is_not_taken_for_a_low_scan(room):
+    closed = np.vstack([room, room[room[:, 2] < 0.03] + [0, 0, room[:, 2].max()]])
+    assert find_frame(closed).unit == 1
+    with pytest.raises(OhdaError, match="Pass --unit"):
+        find_frame(closed / 2)
+
+
 @pytest.mark.parametrize(
     ("spoil", "hints", "message"),
     [

@@ -56,7 +56,8 @@ def find_frame(scan: Any, *, as_is: bool = False, up: Up | None = None, unit: Un
     floor, height, tops = _heights(surfaces, vertical)
     if gaze is None:
         _refuse_storeys(surfaces, vertical, floor, height, scale, metres)
-    metres = metres or choose_unit(height * scale, tops * scale, len(tops) / len(surfaces.points))
+    ceiling = gaze is None and _has_ceiling(surfaces, vertical, floor, height)
+    metres = metres or choose_unit(height * scale, tops * scale, len(tops) / len(surfaces.points), ceiling)
     axes = _along_walls(surfaces, vertical)
     spans = np.ptp(np.percentile(surfaces.points @ axes.T, [1, 99], axis=0), axis=0)
     _check_size(spans * scale * metres, unit_name(metres), "Check --up and --unit.")
@@ -113,6 +114,13 @@ def _heights(surfaces: Surfaces, up: np.ndarray) -> tuple[float, float, np.ndarr
     tops = level_heights(surfaces, up) - floor
     height = max(top - floor, surfaces.spacing)
     return floor, height, tops[(tops > 1.5 * surfaces.spacing) & (tops < 0.7 * height)]
+
+
+def _has_ceiling(surfaces: Surfaces, up: np.ndarray, floor: float, height: float) -> bool:
+    """Whether much of the scan lies level at its top. Its height is then a room's, which varies little."""
+    levels = (level_heights(surfaces, up) - floor) / height
+    top, bottom = np.count_nonzero(levels > 0.85), np.count_nonzero(levels < 0.15)
+    return bool(top > max(bottom / 2, len(surfaces.points) / 15))
 
 
 def _refuse_storeys(

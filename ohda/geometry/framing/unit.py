@@ -7,6 +7,7 @@ from ohda.runtime.errors import OhdaError
 
 # Mixtures of log-normal heights in metres: (share, median, spread).
 _SCAN_HEIGHTS = [(0.85, 2.3, 0.28), (0.15, 2.5, 0.7)]  # rooms; then halls, and scans that stop low
+_CEILING_HEIGHTS = [(0.7, 2.6, 0.13), (0.22, 3.3, 0.2), (0.08, 5.5, 0.4)]
 # Tables and counters; seats and beds; the rest.
 _TOP_HEIGHTS = [(0.35, 0.78, 0.13), (0.3, 0.46, 0.22), (0.35, 0.85, 0.6)]
 _TOPS_COUNT_AS = 2.5  # independent measurements, in a well furnished room
@@ -16,14 +17,15 @@ _UNSCALED = 0.008  # photogrammetry has no unit at all
 _SURE = 0.9
 
 
-def choose_unit(height: float, tops: np.ndarray, tops_share: float) -> float:
+def choose_unit(height: float, tops: np.ndarray, tops_share: float, ceiling: bool) -> float:
     """Metres per unit, for a scan `height` high, with level patches at `tops` between floor and ceiling."""
+    heights = _CEILING_HEIGHTS if ceiling else _SCAN_HEIGHTS
     tops = tops[:: len(tops) // 200 + 1]
     weight = _TOPS_COUNT_AS * min(tops_share / _FURNISHED, 1) / max(len(tops), 1)
 
     def likelihood(metres: np.ndarray) -> np.ndarray:
         furniture = np.log(_density(_TOP_HEIGHTS, tops * metres[:, None]) + 1e-3).sum(axis=1)
-        return _density(_SCAN_HEIGHTS, height * metres) * np.exp(weight * furniture)
+        return _density(heights, height * metres) * np.exp(weight * furniture)
 
     named = likelihood(np.array([METRES_IN[name] for name in _USUAL])) * list(_USUAL.values())
     factors = np.geomspace(0.3, 30, 100) / height
