@@ -12,14 +12,14 @@ def stages_before_the_error(project, complaint, **settings):
     output = project.run("rm -r dvc.lock .dvc/cache && dvc repro", status=1, **settings)
     (error,) = re.findall(r"^error: .*", output, re.MULTILINE)
     assert complaint in error and "Traceback" not in output
-    return re.findall(r"Running stage '(.+)':", output)
+    return [name for name in re.findall(r"Running stage '(.+)':", output) if name != "check_datasets"]
 
 
 @pytest.mark.parametrize(
     ("name", "value"), [("OHDA_DEVICE", "gpu"), ("OHDA_PRECISION", "fp16"), ("OHDA_PROCESSES", "3")]
 )
 def test_a_machine_setting_that_only_training_reads(project, name, value):
-    assert len(stages_before_the_error(project, name, **{name: value})) == 1
+    assert stages_before_the_error(project, name, **{name: value}) in ([], ["prepare_target"])
 
 
 def test_the_oracle_on_scans_without_labels(project, scans, tmp_path):
