@@ -66,7 +66,7 @@ def _as_csv(lines: Sequence[Line], columns: Sequence[str], caption: str) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     headings = [heading for name in columns for heading in (name, f"{name} deviation")]
-    writer.writerow(["table", "row", *headings, "caption"])
+    writer.writerow(["section", "row", *headings, "caption"])  # "table" is a class
     for line in lines:
         cells = [line.table, line.title]
         for values in (line.columns[name] for name in columns):

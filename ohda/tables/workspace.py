@@ -29,6 +29,7 @@ from ohda.tables.rows import OHDA, Changes
 
 FOLDER = Path(".dvc/tmp/tables")
 _CODE = ("ohda", "stages", "data/manifests", "dvc.yaml")
+_NOT_RESULTS = ("ohda/cli", "ohda/params/presets", "ohda/tables/paper.py", "ohda/tables/printing.py")
 _SETTINGS = ("params.yaml", "dvc.lock", ".dvc/config", ".dvc/config.local", ".dvcignore", ".gitignore")
 _DVC = (sys.executable, "-m", "dvc")
 _POLL = 0.05  # seconds
@@ -75,7 +76,7 @@ class Workspace:
 
     def fingerprint(self) -> str:
         """Of all that decides a result but the seed and the row: not the docs, nor the commit."""
-        code = git("-C", self.path, "ls-files", "--stage", *_CODE)
+        code = git("-C", self.path, "ls-files", "--stage", *_CODE, *(f":!{name}" for name in _NOT_RESULTS))
         params = self.params(OHDA.changes(seed=0)).model_dump_json()
         return hashlib.sha256((code + params).encode()).hexdigest()[:8]
 

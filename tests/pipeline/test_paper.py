@@ -20,7 +20,7 @@ def models_of(project, commit):
 def test_every_row_of_the_tables_runs_and_has_a_model_of_its_own(project):
     project.run("python -m ohda tables --jobs 2 --format csv > tables.csv")
     rows = list(csv.DictReader(project.read("tables.csv").decode().splitlines()))
-    assert [row["table"] for row in rows] == ["Methods"] * 11 + ["Ablations"] * 7
+    assert [row["section"] for row in rows] == ["Methods"] * 11 + ["Ablations"] * 7
     commits = project.run("git for-each-ref --format='%(objectname)' refs/exps").split()
     pretrained, adapted = zip(*(models_of(project, commit) for commit in commits), strict=True)
     assert len(set(pretrained)) == 3 and len(set(adapted) - set(pretrained)) == 13

@@ -6,7 +6,7 @@ import pytest
 from ohda.params.load import check_params
 from ohda.runtime.errors import OhdaError
 from ohda.tables.paper import paper_figures
-from ohda.tables.printing import as_text, lines_of
+from ohda.tables.printing import Line, as_text, lines_of
 from ohda.tables.rows import OHDA, TABLES, chosen_tables, runs_of
 
 WHOLE = {"source": 580, "target": 312}
@@ -30,7 +30,7 @@ def test_the_three_formats_give_means_and_sample_deviations():
     assert "| OHDA | 19.0 | 21.0 | 20.0 ± 10.0 | 5.0 ± 0.0 |" in markdown
     assert r"OHDA & 19.0 & 21.0 & 20.0 $\pm$ 10.0 & 5.0 $\pm$ 0.0 \\" in " ".join(printed("latex").split())
     first, second = csv.DictReader(printed("csv").splitlines())
-    assert (first["row"], first["bed"], first["mAP25 deviation"], second["table"]) == (
+    assert (first["row"], first["bed"], first["mAP25 deviation"], second["section"]) == (
         "OHDA",
         "21.00",
         "10.00",
@@ -38,6 +38,12 @@ def test_the_three_formats_give_means_and_sample_deviations():
     )
     assert first["caption"] == "A caption."
     assert "±" not in printed("markdown", seeds=[10])
+
+
+def test_no_class_shares_its_heading_with_another_column(params):
+    line = Line("Methods", "OHDA", {name: [1.0] for name in (*params.classes, "mAP25", "mAP50")})
+    headings = next(csv.reader(as_text([line], params.classes, "csv", "").splitlines()))
+    assert len(set(headings)) == len(headings) == 27
 
 
 @pytest.fixture
