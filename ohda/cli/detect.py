@@ -1,5 +1,6 @@
 """ohda detect"""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -51,10 +52,14 @@ def detect(
     paths = scans_at(scans)
     outputs = Outputs(".json" if as_json else ".csv" if as_csv else None, out or [], paths)
 
+    # Searching torch's objects for garbage, while it loads and again at exit, takes longer than the network.
+    gc.disable()
     from ohda.detector.detector import Detector
     from ohda.geometry.boxes import Boxes
     from ohda.geometry.framing.find import BareSurface, find_frame
 
+    gc.freeze()
+    gc.enable()
     detector, found, failed = Detector.load(model), {}, False
     for id, path in paths.items():
         try:
