@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import geometry, inference, training
 from benchmarks.inputs import Scans, generated_scans, preset, real_scans
+from benchmarks.scans import cpu_detect
 from benchmarks.timing import Row
 from ohda.datasets.generator import assembly
 from ohda.datasets.generator.rooms import generate_room
@@ -66,6 +67,7 @@ def _cpu_rows(inputs: list[Scans]) -> Iterator[Row]:
     yield from training.cpu_pretrain_steps(
         inputs[0], preset("paper-scannet").model.model_copy(update={"iou_grid": 0})
     )
+    yield from cpu_detect(inputs[0].folder)
     with threadpool_limits(1):
         for scans in inputs:
             points = max((scene.points for scene in scans.scenes), key=len)
