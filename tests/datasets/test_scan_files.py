@@ -2,6 +2,7 @@ import io
 import json
 import re
 import sys
+from pathlib import Path
 
 import laspy
 import numpy as np
@@ -259,6 +260,10 @@ def test_gltf_that_cannot_be_read_is_refused_by_name(read, document, message):
     for content, name in ((text, "scan.gltf"), (glb, "scan.glb")):
         with pytest.raises(OhdaError, match=f"{name}.*{message}"):
             read(content, name)
+
+
+def test_a_name_that_is_not_utf8_gives_an_id_that_is():
+    assert list(reading.by_id([Path("k\udcfcche.ply")])) == ["k\N{REPLACEMENT CHARACTER}che"]
 
 
 def test_real_scans(shared):

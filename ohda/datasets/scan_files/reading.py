@@ -84,7 +84,8 @@ def scans_at(paths: Iterable[Path]) -> dict[str, Path]:
 
 
 def by_id(files: Collection[Path]) -> dict[str, Path]:
-    ids = [normalize("NFC", file.stem) for file in files]  # as boxes JSON spells them
+    # As boxes JSON spells them. A name unpacked from a Windows archive may not be UTF-8.
+    ids = [normalize("NFC", os.fsencode(file.stem).decode(errors="replace")) for file in files]
     for id, count in Counter(ids).most_common(1):
         if count > 1:
             raise OhdaError(
