@@ -1,6 +1,6 @@
 """The keys that `pretrain` and `adapt` share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -17,6 +17,7 @@ class View(Section):
 
 class Training(Section):
     steps: Count
+    optimiser: Literal["adamw", "muon"]
     learning_rate: Positive
     warmup: Share
     weight_decay: NonNegative

@@ -3,6 +3,7 @@
 import json
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,8 +32,10 @@ class Position:
 class Checkpoint:
     """`path` must stand for the run's params, code and data. Only the first rank's counts."""
 
-    def __init__(self, path: Path | None, objective: nn.Module, optimiser: torch.optim.Optimizer) -> None:
-        self._path, self._objective, self._optimiser = None if rank() else path, objective, optimiser
+    def __init__(
+        self, path: Path | None, objective: nn.Module, optimisers: Sequence[torch.optim.Optimizer]
+    ) -> None:
+        self._path, self._objective, self._optimisers = None if rank() else path, objective, optimisers
         self._due = time.monotonic() + _LEAST_SECONDS_BETWEEN
 
     def due(self) -> bool:
@@ -43,8 +46,9 @@ class Checkpoint:
             return
         start = time.monotonic()
         tensors = {f"objective/{name}": value for name, value in self._objective.state_dict().items()}
-        for index, state in self._optimiser.state_dict()["state"].items():
-            tensors |= {f"optimiser/{index}/{name}": value for name, value in state.items()}
+        for number, optimiser in enumerate(self._optimisers):
+            for index, state in optimiser.state_dict()["state"].items():
+                tensors |= {f"optimiser/{number}/{index}/{name}": value for name, value in state.items()}
         tensors = {name: value.contiguous() for name, value in tensors.items()}
         tensors["unlogged"] = torch.stack(position.unlogged) if position.unlogged else torch.empty(0)
         record = json.dumps({"done": position.done, "curves": position.curves})
@@ -62,11 +66,8 @@ class Checkpoint:
             tensors = {name: value.clone() for name, value in load(content).items()}
             record = json.loads(tensors["record"].numpy().tobytes())
             self._objective.load_state_dict(_under("objective/", tensors))
-            state: dict[int, dict[str, Tensor]] = defaultdict(dict)
-            for key, value in _under("optimiser/", tensors).items():
-                index, name = key.split("/")
-                state[int(index)][name] = value
-            self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+            for number, optimiser in enumerate(self._optimisers):
+                _restore(optimiser, _under(f"optimiser/{number}/", tensors))
             return Position(record["done"], record["curves"], list(tensors["unlogged"].to(device)))
         except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise OhdaError(f"{self._path} is not a whole checkpoint. Delete it to start afresh.") from error
@@ -74,6 +75,14 @@ class Checkpoint:
     def discard(self) -> None:
         if self._path is not None:
             self._path.unlink(missing_ok=True)
+
+
+def _restore(optimiser: torch.optim.Optimizer, tensors: dict[str, Tensor]) -> None:
+    state: dict[int, dict[str, Tensor]] = defaultdict(dict)
+    for key, value in tensors.items():
+        index, name = key.split("/")
+        state[int(index)][name] = value
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

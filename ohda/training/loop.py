@@ -32,7 +32,7 @@ def train(objective: Objective, settings: Training, name: str, log: Log, resume:
     end, and when a signal stops it.
     """
     update, seed = Step(objective.train(), settings), torch.initial_seed()
-    checkpoint = Checkpoint(resume, objective, update.optimiser)
+    checkpoint = Checkpoint(resume, objective, update.optimisers)
     position = checkpoint.restore(update.device)
     if position.done:
         say(f"{name}: resuming after step {position.done:,}.")
