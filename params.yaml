@@ -145,15 +145,17 @@ model:
   direct_size: false        # regress the logarithm of a size, and not a change to its class's mean. VoteNet: false
   overlap_loss: true        # also train boxes on their IoU, which short runs need. VoteNet: false
   iou_grid: 3               # nodes along each side of a box; 0 for no IoU head. 3DIoUMatch: 4
+  iou_points: 0             # in place of the grid, read this many points around a box, and refine it too
   iou_width: 32             # 3DIoUMatch: 128
   iou_boxes: 16             # the IoU head trains on this many likely proposals. 3DIoUMatch: all
 
 pretrain:
-  steps: 1800
+  steps: 1000
   batch: 12
-  learning_rate: 0.007      # AdamW's peak, between a linear warm-up and a cosine decay
+  optimiser: muon           # adamw | muon: AdamW, but Muon for the hidden layers, which learn far sooner
+  learning_rate: 0.007      # the peak, between a linear warm-up and a cosine decay
   warmup: 0.03              # share of the steps
-  weight_decay: 0.2
+  weight_decay: 0.1
   clip: 10                  # of the gradient's norm
   view:                     # drawn anew for each scene in each step
     flip_x: true
@@ -164,9 +166,10 @@ pretrain:
 
 adapt:
   method: ohda              # ohda | mean_teacher | st3d | global_dat | batch_norm | oracle
-  steps: 600
+  steps: 300
   source_batch: 8
   target_batch: 4
+  optimiser: muon
   learning_rate: 0.002
   warmup: 0.05
   weight_decay: 0.1

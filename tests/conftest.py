@@ -69,10 +69,10 @@ def feed(params, shards):
 
 @pytest.fixture
 def make_network(params, scans):
-    def make(boxes="aligned"):
+    def make(boxes="aligned", **shape):
         torch.manual_seed(0)
-        labelling = Labelling(params.classes, boxes)
-        return VoteNet(Spec.for_source(params.model, labelling, (scan.boxes for scan in scans)))
+        labelling, model = Labelling(params.classes, boxes), params.model.model_copy(update=shape)
+        return VoteNet(Spec.for_source(model, labelling, (scan.boxes for scan in scans)))
 
     return make
 

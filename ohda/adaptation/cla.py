@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from ohda.detector.losses import FAR, NEAR, box_terms, nearest_box, vote_loss, weighted_mean, weighted_sum
 from ohda.detector.prediction import Prediction
+from ohda.detector.turning import turned
 from ohda.detector.votenet import VoteNet
 from ohda.shards.batch import PaddedBoxes, take
 
@@ -40,8 +41,6 @@ def pseudo_vote_loss(student: Prediction, pseudo: PaddedBoxes) -> Tensor:
     """A seed inside a pseudo label votes for its centre. Inside several, for the nearest centre."""
     center, size, yaw = pseudo.array[:, None].split([3, 3, 1], dim=-1)
     offsets = student.seeds[:, :, None] - center
-    x, y, z = offsets.split(1, dim=-1)
-    local = torch.cat([yaw.cos() * x + yaw.sin() * y, yaw.cos() * y - yaw.sin() * x, z], dim=-1)
-    inside = (local.abs() <= size / 2).all(dim=-1) & pseudo.valid[:, None]
+    inside = (turned(offsets, -yaw).abs() <= size / 2).all(dim=-1) & pseudo.valid[:, None]
     owner = offsets.square().sum(dim=-1).where(inside, torch.inf).argmin(dim=2)
     return vote_loss(student.votes, take(pseudo.array[..., :3], owner), inside.any(dim=2))

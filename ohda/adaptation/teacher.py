@@ -11,7 +11,7 @@ from ohda.detector.decoding import VOTENET_PROTOCOL
 from ohda.detector.votenet import VoteNet
 from ohda.kernels import ops
 from ohda.params.pcat import Pcat
-from ohda.shards.batch import Clouds, take
+from ohda.shards.batch import Clouds, of_class, take
 
 SCORES = ("objectness", "classification", "iou")
 
@@ -53,7 +53,9 @@ class Teacher(nn.Module):
             take(values, best) for values in (boxes, label, objectness, certainty)
         )
         assert self.network.iou_head is not None
-        iou = self.network.iou_head(prediction, boxes, label)
+        passes = Clouds(*(torch.cat([field] * len(dropout)) for field in clouds))
+        boxes, logits = self.network.iou_head(prediction, passes, boxes)
+        iou = of_class(logits, label).sigmoid()
         return Candidates(boxes, label, kept, torch.stack([objectness, certainty, iou], dim=-1))
 
 

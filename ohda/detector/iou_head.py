@@ -5,7 +5,9 @@ from torch import Tensor, nn
 
 from ohda.detector.layers import PointNet, mlp, nearest_three
 from ohda.detector.prediction import Prediction
+from ohda.detector.turning import turned
 from ohda.params.model import Model
+from ohda.shards.batch import Clouds
 
 
 class IouHead(nn.Module):
@@ -21,11 +23,10 @@ class IouHead(nn.Module):
         self.hidden = mlp(*[shape.iou_width] * 3)
         self.output = nn.Linear(shape.iou_width, classes)
 
-    def forward(self, prediction: Prediction, boxes: Tensor, label: Tensor) -> Tensor:
-        """The (B, K) predicted IoU of (B, K, 7) boxes with an object of class `label`."""
-        center, size, yaw = boxes.detach()[:, :, None].split([3, 3, 1], dim=-1)
-        x, y, z = (size * self.grid).split(1, dim=-1)
-        offsets = torch.cat([yaw.cos() * x - yaw.sin() * y, yaw.sin() * x + yaw.cos() * y, z], dim=-1)
+    def forward(self, prediction: Prediction, clouds: Clouds, boxes: Tensor) -> tuple[Tensor, Tensor]:
+        """The (B, K, 7) boxes as they are, and the (B, K, C) logits of their IoU with each class."""
+        center, size, yaw = boxes[:, :, None].split([3, 3, 1], dim=-1)
+        offsets = turned(size * self.grid, yaw)
         nearest = nearest_three(prediction.seeds, (center + offsets).flatten(1, 2))
         logits = self.output(self.hidden(self.net(offsets, prediction.seed_features.detach(), *nearest)))
-        return logits.float().gather(2, label[..., None]).squeeze(2).sigmoid()
+        return boxes, logits.float()

@@ -10,10 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from ohda.detector.prediction import Prediction, encode_heading
+from ohda.detector.refiner import face_scale
+from ohda.detector.turning import turned
 from ohda.detector.votenet import VoteNet
 from ohda.kernels import ops
 from ohda.runtime.ranks import rank_count, sum_over_ranks
-from ohda.shards.batch import Batch, PaddedBoxes, take
+from ohda.shards.batch import Batch, PaddedBoxes, of_class, take
 
 NEAR, FAR = 0.3, 0.6  # a cluster nearer to a box's centre is positive, a farther one negative
 WEIGHTS = {
@@ -27,9 +29,12 @@ WEIGHTS = {
     "class": 1,
     "overlap": 10,
     "iou": 20,  # 10 for the proposals and 10 for their jittered copies
+    "refinement": 10,
+    "class_iou": 2,
 }
 _OBJECTNESS_WEIGHTS = (0.2, 0.8)
 _JITTER = 0.3
+_WORTH_REFINING = 0.15  # IoU
 _THINNEST = 0.02  # m; padding has no size, and so no logarithm
 _NO_BOX = 1e6  # m², the squared distance to padding
 
@@ -45,10 +50,7 @@ def supervised_losses(network: VoteNet, prediction: Prediction, batch: Batch) ->
     losses = {"vote": vote_loss(prediction.votes, owners_center, owner >= 0)}
     losses |= proposal_losses(prediction, batch.boxes, network)
     if network.iou_head is not None:
-        boxes = _likely_boxes_and_jittered_copies(network, prediction)
-        overlap, best = (ops.box_iou(boxes, batch.boxes.array) * batch.boxes.valid[:, None]).max(dim=2)
-        predicted = network.iou_head(prediction, boxes, take(batch.boxes.label, best))
-        losses["iou"] = functional.huber_loss(predicted, overlap)
+        losses |= _second_look_losses(network, prediction, batch)
     return losses
 
 
@@ -108,7 +110,29 @@ def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (total / rank_count() if rank_count() > 1 else total)
 
 
-def _likely_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction) -> Tensor:
+def _second_look_losses(network: VoteNet, prediction: Prediction, batch: Batch) -> dict[str, Tensor]:
+    assert network.iou_head is not None
+    refines, truth = bool(network.spec.network.iou_points), batch.boxes
+    # The refiner must undo the jitter, and not only notice it.
+    boxes = _likely_boxes_and_jittered_copies(network, prediction, _JITTER / 2 if refines else _JITTER)
+    overlap, best = (ops.box_iou(boxes, truth.array) * truth.valid[:, None]).max(dim=2)
+    refined, logits = network.iou_head(prediction, batch.clouds, boxes)
+    if not refines:
+        return {"iou": functional.huber_loss(of_class(logits, take(truth.label, best)).sigmoid(), overlap)}
+    wanted, near = take(truth.array, best), overlap > _WORTH_REFINING
+    error = ((refined - wanted)[..., :6].abs() / face_scale(wanted[..., 3:6]).repeat(1, 1, 2)).mean(dim=-1)
+    misfit = 1 - _parallel_iou(refined[..., :3], refined[..., 3:6], wanted)
+    by_box = ops.box_iou(refined, truth.array) * truth.valid[:, None]
+    by_class = torch.zeros_like(logits).scatter_reduce_(
+        2, truth.label[:, None].expand_as(by_box), by_box, "amax"
+    )
+    return {
+        "refinement": weighted_mean(error + misfit, near),
+        "class_iou": functional.binary_cross_entropy_with_logits(logits, by_class) * logits.shape[-1],
+    }
+
+
+def _likely_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction, jitter: float) -> Tensor:
     # Drawn in proportion to objectness: the very likeliest all lie on the same few objects.
     objectness = prediction.objectness().detach()
     likely = (
@@ -118,16 +142,14 @@ def _likely_boxes_and_jittered_copies(network: VoteNet, prediction: Prediction) 
     )
     boxes = take(network.boxes(prediction), likely)
     center, size, yaw = boxes.split([3, 3, 1], dim=-1)
-    moved = center + _JITTER * size / 2 * torch.randn_like(center)
-    resized = size * (1 + _JITTER * torch.randn_like(size)).clamp(min=0.05)
+    moved = center + jitter * size / 2 * torch.randn_like(center)
+    resized = size * (1 + jitter * torch.randn_like(size)).clamp(min=0.05)
     return torch.cat([boxes, torch.cat([moved, resized, yaw], dim=-1)], dim=1)
 
 
 def _parallel_iou(center: Tensor, size: Tensor, box: Tensor) -> Tensor:
     """The IoU with `box` of a box turned the same way. Unlike the kernel's, it has a gradient."""
-    x, y, z = (center - box[..., :3]).unbind(dim=-1)
-    cos, sin = box[..., 6].cos(), box[..., 6].sin()
-    offset = torch.stack([cos * x + sin * y, cos * y - sin * x, z], dim=-1).abs()
+    offset = turned(center - box[..., :3], -box[..., 6:]).abs()
     size, wanted = size.clamp(min=1e-3), box[..., 3:6]
     shared = _volume(((size + wanted) / 2 - offset).minimum(size).minimum(wanted).clamp(min=0))
     return shared / (_volume(size) + _volume(wanted) - shared)

@@ -10,6 +10,7 @@ from ohda.detector.backbone import Backbone
 from ohda.detector.iou_head import IouHead
 from ohda.detector.layers import SetAbstraction, mlp
 from ohda.detector.prediction import Prediction
+from ohda.detector.refiner import Refiner
 from ohda.detector.spec import Spec
 from ohda.shards.batch import Clouds
 
@@ -34,7 +35,8 @@ class VoteNet(nn.Module):
         size_bins = 0 if shape.direct_size else classes
         self.output_widths = [2, 3, bins, bins, size_bins, 3 * max(size_bins, 1), classes]
         self.output = nn.Linear(shape.head_width, sum(self.output_widths))
-        self.iou_head = IouHead(shape, classes) if shape.iou_grid else None
+        second_look = Refiner if shape.iou_points else IouHead
+        self.iou_head = second_look(shape, classes) if shape.predicts_iou else None
 
     def forward(self, clouds: Clouds, dropout: Sequence[float] = (0.0,)) -> Prediction:
         """One pass per rate of dropout in the backbone, stacked: pass p of scene b is row p * B + b."""

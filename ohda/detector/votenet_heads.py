@@ -56,6 +56,7 @@ def _spec(sizes: dict[str, list[float]], boxes: BoxConvention, points: int) -> S
         direct_size=False,
         overlap_loss=False,
         iou_grid=0,
+        iou_points=0,
         iou_width=128,
         iou_boxes=256,
     )

@@ -4,6 +4,8 @@ from pydantic import Field, model_validator
 
 from ohda.params.section import Count, Positive, Section, Whole
 
+POINTS_PER_GROUP = 64  # the most that the fused layers pool at once
+
 T = TypeVar("T")
 PerLevel = Annotated[list[T], Field(min_length=4, max_length=4)]
 # The upper bounds, far above any useful network, keep a model file from asking for any amount of memory.
@@ -25,8 +27,13 @@ class Model(Section):
     direct_size: bool
     overlap_loss: bool
     iou_grid: Annotated[Whole, Field(le=16)]
+    iou_points: Annotated[Whole, Field(le=1024, multiple_of=POINTS_PER_GROUP)]
     iou_width: Width
     iou_boxes: Count
+
+    @property
+    def predicts_iou(self) -> bool:
+        return bool(self.iou_grid or self.iou_points)
 
     @model_validator(mode="after")
     def _each_set_is_drawn_from_a_larger_one(self) -> Self:
@@ -36,4 +43,6 @@ class Model(Section):
             raise ValueError("model.proposals should not exceed the seeds, the second of model.centres")
         if self.iou_boxes > self.proposals:
             raise ValueError("model.iou_boxes should not exceed model.proposals")
+        if self.iou_grid and self.iou_points:
+            raise ValueError("model.iou_points takes the place of model.iou_grid. Set one of them to 0")
         return self

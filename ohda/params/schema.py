@@ -55,7 +55,7 @@ class Params(Common):
                 "adapt.method: oracle with target.val: all would be scored on the labels it trained on."
                 " Set target.val: official"
             )
-        if self.adapt.method in ("ohda", "mean_teacher", "st3d") and not self.model.iou_grid:
+        if self.adapt.method in ("ohda", "mean_teacher", "st3d") and not self.model.predicts_iou:
             raise ValueError(
                 f"adapt.method: {self.adapt.method} needs the IoU head. Set model.iou_grid to 1 or more"
             )

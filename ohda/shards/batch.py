@@ -40,3 +40,8 @@ def join_scenes(first: Record, second: Record) -> Record:
 def take(values: Tensor, index: Tensor) -> Tensor:
     """`values[b, index[b, k]]`: (B, G, ...) and (B, K) give (B, K, ...)."""
     return values[torch.arange(len(index), device=index.device)[:, None], index]
+
+
+def of_class(values: Tensor, label: Tensor) -> Tensor:
+    """`values[b, k, label[b, k]]`: (B, K, C) and (B, K) give (B, K)."""
+    return values.gather(2, label[..., None]).squeeze(2)

@@ -4,18 +4,31 @@ boxes: aligned
 source:
   dataset: generated
   rooms: 1000
+  style: plain
+  furniture: false
   val_share: 0.05
   density: 400
   bank_size: 50
   front3d: {leaves: true, clutter: 1.0}
+oaa: {mixture: {enabled: true}, local: {enabled: true}}
 vss:
   method: zbuffer
   min_points: 40
+  thinnest: 0.02
+  views: [14, 22]
+  field_of_view: 75
+  pitch: [-50, -5]
+  reach: [3.2, 4.5]
+  holes: [0.0, 0.1]
+  grid: [0.02, 0.03]
+  warp: 0.015
+  noise: [0.001, 0.004]
+  fusion: {enabled: false}
   single_view: {enabled: false}
 augment:
   variants: 2
   min_scenes: 1000
-  stored: {points: 10000, centres: 512}
+  stored: {points: 10000, centres: 512, orders: 4}
 target:
   dataset: simulated
   stored: {points: 20000, centres: 512}
@@ -34,20 +47,24 @@ model:
   proposals: 128
   vote_neighbours: 6
   head_width: 96
+  direct_size: false
   overlap_loss: true
   iou_grid: 3
+  iou_points: 0
   iou_width: 32
   iou_boxes: 16
 pretrain:
-  steps: 1800
+  steps: 1000
   batch: 12
+  optimiser: muon
   learning_rate: 0.007
-  weight_decay: 0.2
+  weight_decay: 0.1
   view: {flip_y: true, quarter_turns: true, turn: 3, scale: [0.9, 1.1]}
 adapt:
-  steps: 600
+  steps: 300
   source_batch: 8
   target_batch: 4
+  optimiser: muon
   learning_rate: 0.002
   weight_decay: 0.1
   view: {flip_y: true, quarter_turns: true, turn: 3, scale: [0.9, 1.1]}

@@ -25,6 +25,7 @@ model:
 pretrain:
   steps: 65700              # 50 epochs of 10,515 rooms
   batch: 8
+  optimiser: adamw
   learning_rate: 0.004
   weight_decay: 0.01
   view: {quarter_turns: false, turn: 5, scale: [1, 1]}
@@ -32,6 +33,7 @@ adapt:
   steps: 15000              # 100 epochs of 1,201 scans
   source_batch: 4
   target_batch: 8
+  optimiser: adamw
   learning_rate: 0.0005
   weight_decay: 0.01
   view: {quarter_turns: false, turn: 5, scale: [0.85, 1.15]}
