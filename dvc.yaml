@@ -177,7 +177,7 @@ stages:
         - data/evaluation/${item}
 
   report:
-    desc: The metrics and curves that a lab commits
+    desc: The metrics and curves that a lab commits, and a page that shows the run
     cmd: python -m stages.report
     params:
       - params.yaml:  # all of it, so that a stray key which no other stage watches is refused too
@@ -186,13 +186,23 @@ stages:
       - data/evaluation/adapted
       - data/models/source_only
       - data/models/adapted
+      - data/augmented/example.parquet
+      - data/target_points/val
+      - data/target_labels/val.json
       - stages/report.py
       - stages/paths.py
       - stages/running.py
       - ohda/report/curves.py
       - ohda/report/diagnostics.py
+      - ohda/report/page
+      - ohda/report/palette.py
+      - ohda/report/picture.py
+      - ohda/geometry
       - ohda/runtime
+      - ohda/shards/parquet.py
+      - ohda/params/section.py
     outs:
+      - data/report.html  # it shows scans, so it is shared as they are and not through Git
       - data/results/metrics.json: {cache: false}
       - data/results/details.json: {cache: false}
       - data/results/curves: {cache: false}

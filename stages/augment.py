@@ -17,9 +17,9 @@ from ohda.params.vss import Vss
 from ohda.runtime.parallel import parallel_map
 from ohda.runtime.progress import say
 from ohda.runtime.seeds import random_stream
-from ohda.shards.parquet import Shard, open_shards
+from ohda.shards.parquet import Shard, open_shards, write_shard
 from ohda.shards.sampling import write_sampled_shard
-from stages.paths import AUGMENTED, BANK, SOURCE
+from stages.paths import AUGMENTED, BANK, EXAMPLE_ROOM, SOURCE
 from stages.running import drafted, run
 
 PARAMS = ("oaa", "vss", "augment", "boxes", "data_seed")
@@ -38,6 +38,7 @@ def main(oaa: Oaa, vss: Vss, augment: Augment, boxes: BoxConvention, data_seed: 
         augmenter = Augmenter(folder, oaa, vss, augment.stored, boxes, data_seed, frequency)
         if empty := sum(parallel_map(augmenter, jobs, "augment", "shards")):
             say(f"augment: skipped virtual scans that saw nothing: {empty:,}. Raise vss.views or vss.reach.")
+        augmenter.write_example(val[0])
 
 
 @dataclass
@@ -68,6 +69,14 @@ class Augmenter:
                 write_sampled_shard(path, scenes, labelling, self.stored, self.data_seed)
             empty += shard.scene_count - (Shard(path).scene_count if path.exists() else 0)
         return empty
+
+    def write_example(self, shard: Shard) -> None:
+        """For the report: the room that gains most classes, as it was, after OAA, and after VSS too."""
+        unscanned = replace(self, vss=self.vss.model_copy(update={"method": "none"}))
+        pairs = ((room, unscanned._variant(room, 0)) for room in shard.scenes())
+        room, mixed = max(pairs, key=lambda pair: len(set(pair[1].boxes.label) - set(pair[0].boxes.label)))
+        steps = [room, mixed, self._variant(room, 0)]
+        write_shard(self.folder / EXAMPLE_ROOM.name, steps, replace(shard.labelling, boxes=self.boxes))
 
     def _variant(self, room: Scene, variant: int) -> Scene:
         rng = random_stream(self.data_seed, "augment", room.id, variant)

@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ohda.detector.detector import MIN_SCORE
 from ohda.detector.device import claim_machine
 from ohda.detector.model_file import load_model
-from ohda.evaluation.average_precision import average_precision
+from ohda.evaluation.average_precision import areas, precision_curves, precision_envelopes
 from ohda.evaluation.detections import detect_in_shards
 from ohda.evaluation.domain_probe import domain_probe
+from ohda.evaluation.health import confident, health
 from ohda.evaluation.pseudo_labels import precision_and_recall
 from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import read_boxes, write_boxes
@@ -39,20 +41,30 @@ def main(name: str, evaluate: Evaluate) -> None:
     rooms, scans = open_shards(AUGMENTED / "val"), open_shards(TARGET_POINTS / "val")
     on_source = detect_in_shards(network, rooms, evaluate, f"evaluate@{name}, source")
     on_target = detect_in_shards(network, scans, evaluate, f"evaluate@{name}, target")
+    source_labels, sure = all_boxes(rooms), confident(on_target, MIN_SCORE)
     diagnostics = {
         "scenes": {"source": len(on_source), "target": len(on_target)},
         "domain_probe": domain_probe(network, rooms, scans),
         "pseudo_labels": _pseudo_label_quality(MODELS / name / PSEUDO_LABELS),
+        "health": {"min_score": MIN_SCORE, "target": health(sure), "source_labels": health(source_labels)},
     }
+    source_scores, _ = _scored(on_source, source_labels)
+    target_scores, curves = _scored(on_target, read_boxes(TARGET_LABELS / "val.json"))
     with fresh(EVALUATION / name) as folder:
         write_boxes(folder / "detections.json", on_target)
+        write_boxes(folder / "confident.json", sure)
         write_json(folder / "diagnostics.json", diagnostics)
-        write_json(folder / "source.json", _scored(on_source, all_boxes(rooms)))
-        write_json(folder / "target.json", _scored(on_target, read_boxes(TARGET_LABELS / "val.json")))
+        write_json(folder / "source.json", source_scores)
+        write_json(folder / "target.json", target_scores)
+        write_json(folder / "precision.json", curves, indent=None)
 
 
-def _scored(found: dict[str, Boxes], labels: dict[str, Boxes]) -> dict[str, Any]:
-    return average_precision(found, labels) if any(map(len, labels.values())) else {}
+def _scored(found: dict[str, Boxes], labels: dict[str, Boxes]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """AP and its curves, on the scenes that are labelled."""
+    if not any(map(len, labels.values())):
+        return {}, {}
+    envelopes = precision_envelopes({id: boxes for id, boxes in found.items() if id in labels}, labels)
+    return areas(envelopes), precision_curves(envelopes)
 
 
 def _pseudo_label_quality(folder: Path) -> dict[int, dict[str, Any]]:

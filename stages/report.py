@@ -1,33 +1,48 @@
-"""The small files that a lab commits. Instant, because files outside DVC's cache cannot be pulled."""
+"""The small files that a lab commits, and the page. Quick, as files outside DVC's cache cannot be pulled."""
 
 import json
 from pathlib import Path
 from typing import Any
 
+from ohda.geometry.boxes_json import read_boxes
 from ohda.report.curves import mean_over_run, read_charts, write_chart
 from ohda.report.diagnostics import diagnostic_charts, pseudo_label_means
-from ohda.runtime.files import write_json
-from stages.paths import EVALUATION, MODEL_NAMES, MODELS, RESULTS
+from ohda.report.page.run import Evaluated, Run, report_page
+from ohda.runtime.files import replacing, write_json
+from ohda.shards.parquet import Shard, open_shards
+from stages.paths import (
+    EVALUATION,
+    EXAMPLE_ROOM,
+    MODEL_NAMES,
+    MODELS,
+    REPORT,
+    RESULTS,
+    TARGET_LABELS,
+    TARGET_POINTS,
+)
 from stages.running import fresh, run
 
-PARAMS = ("target.val", "adapt.steps")
+PARAMS = ("source.dataset", "target.dataset", "target.val", "adapt.method", "adapt.steps")
 
 
-def main(target_val: str, adapt_steps: int) -> None:
+def main(source: str, target: str, target_val: str, method: str, adapt_steps: int) -> None:
     pretrain, adapt = (read_charts(MODELS / name / "curves") for name in MODEL_NAMES)
-    before, after = (_rounded(EVALUATION / name / "diagnostics.json") for name in MODEL_NAMES)
+    models = {name: _evaluated(EVALUATION / name) for name in MODEL_NAMES}
+    before, after = (model.diagnostics for model in models.values())
     adapt |= diagnostic_charts(before, after, adapt_steps)
     with fresh(RESULTS / "curves") as folder:
         for stage, charts in (("pretrain", pretrain), ("adapt", adapt)):
             for name, points in charts.items():
                 write_chart(folder / f"{stage}_{name}.csv", points)
 
-    on_source = {name: _rounded(EVALUATION / name / "source.json") for name in MODEL_NAMES}
     details: dict[str, Any] = {
         "transductive": target_val == "all",
-        "source_map25": {name: result.get("map25") for name, result in on_source.items()},
+        "source_map25": {name: model.on_source.get("map25") for name, model in models.items()},
         "validation_scenes": after["scenes"],
         "domain_probe": dict(zip(MODEL_NAMES, (before["domain_probe"], after["domain_probe"]), strict=True)),
+        "boxes_per_scan": {
+            name: model.diagnostics["health"]["target"]["per_scene"] for name, model in models.items()
+        },
         **pseudo_label_means(adapt),
     }
     for key, chart, series in (
@@ -38,9 +53,30 @@ def main(target_val: str, adapt_steps: int) -> None:
         if chart in adapt:
             details[key] = round(mean_over_run(adapt[chart], series), 3)
     write_json(RESULTS / "details.json", details)
-    write_json(
-        RESULTS / "metrics.json", {name: _rounded(EVALUATION / name / "target.json") for name in MODEL_NAMES}
+    write_json(RESULTS / "metrics.json", {name: model.on_target for name, model in models.items()})
+
+    page = report_page(
+        Run(
+            source=source,
+            target=target,
+            method=method,
+            details=details,
+            models=list(models.values()),
+            charts={"pretrain": pretrain, "adapt": adapt},
+            example_room=list(Shard(EXAMPLE_ROOM).scenes()),
+            scans=open_shards(TARGET_POINTS / "val"),
+            labels=read_boxes(TARGET_LABELS / "val.json"),
+        )
     )
+    with replacing(REPORT) as partial:
+        partial.write_text(page, encoding="utf-8")
+
+
+def _evaluated(folder: Path) -> Evaluated:
+    documents = (
+        _rounded(folder / f"{name}.json") for name in ("target", "source", "precision", "diagnostics")
+    )
+    return Evaluated(read_boxes(folder / "confident.json"), *documents)
 
 
 def _rounded(path: Path) -> dict[str, Any]:

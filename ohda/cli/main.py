@@ -10,6 +10,7 @@ from ohda.cli.inspect import inspect
 from ohda.cli.preset import preset
 from ohda.cli.score import score
 from ohda.cli.tables import tables
+from ohda.cli.view import view
 from ohda.runtime.errors import exit_on_error
 
 app = typer.Typer(
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(data.app, name="data")
-for command in (detect, score, inspect, init, preset, tables, import_votenet):
+for command in (detect, view, score, inspect, init, preset, tables, import_votenet):
     app.command()(command)
 
 

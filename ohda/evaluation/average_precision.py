@@ -19,6 +19,8 @@ from ohda.runtime.progress import say
 THRESHOLDS = {"ap25": 0.25, "ap50": 0.5}
 
 BoxesSource = str | os.PathLike[str] | Mapping[str, Any]
+Envelopes = dict[str, dict[str, np.ndarray]]
+"""By class and key of THRESHOLDS: the best precision at which 1, 2, … all of the labels are found, or 0."""
 
 
 def score(predictions: BoxesSource, labels: BoxesSource) -> dict[str, Any]:
@@ -42,15 +44,34 @@ def average_precision(predictions: Mapping[str, Boxes], labels: Mapping[str, Box
 
     Both arguments are by scene id. Predictions without scores count as certain.
     """
+    return areas(precision_envelopes(predictions, labels))
+
+
+def precision_envelopes(predictions: Mapping[str, Boxes], labels: Mapping[str, Boxes]) -> Envelopes:
     _check_comparable(predictions, labels)
-    classes = {name: _class_precision(name, predictions, labels) for name in sorted(_classes(labels))}
+    return {name: _class_envelopes(name, predictions, labels) for name in sorted(_classes(labels))}
+
+
+def areas(envelopes: Envelopes) -> dict[str, Any]:
+    classes = {
+        name: {key: 100 * float(row[key].mean()) for key in THRESHOLDS} for name, row in envelopes.items()
+    }
     means = {f"m{key}": float(np.mean([row[key] for row in classes.values()])) for key in THRESHOLDS}
     return {**means, "classes": classes}
 
 
-def _class_precision(
+def precision_curves(envelopes: Envelopes) -> dict[str, Any]:
+    """{name: {"labels": count, "ap25": […], "ap50": […]}}: the mean precision in each percent of recall."""
+    return {
+        name: {"labels": len(row["ap25"])}
+        | {key: (100 * row[key].repeat(100).reshape(100, -1).mean(axis=1)).tolist() for key in THRESHOLDS}
+        for name, row in envelopes.items()
+    }
+
+
+def _class_envelopes(
     name: str, predictions: Mapping[str, Boxes], labels: Mapping[str, Boxes]
-) -> dict[str, float]:
+) -> dict[str, np.ndarray]:
     """Each detection claims the label that it overlaps most, and gets no second choice."""
     scores, overlaps, claims = [], [], []
     labelled = 0
@@ -71,15 +92,15 @@ def _class_precision(
 
     ranking = np.argsort(-np.concatenate(scores), kind="stable")
     overlap, claim = np.concatenate(overlaps)[ranking], np.concatenate(claims)[ranking]
-    return {key: _area(overlap > threshold, claim, labelled) for key, threshold in THRESHOLDS.items()}
+    return {key: _envelope(overlap > threshold, claim, labelled) for key, threshold in THRESHOLDS.items()}
 
 
-def _area(close: np.ndarray, claim: np.ndarray, labelled: int) -> float:
-    """The area under the precision envelope of ranked detections. The first to claim a label gets it."""
+def _envelope(close: np.ndarray, claim: np.ndarray, labelled: int) -> np.ndarray:
+    """Of ranked detections. The first to claim a label gets it."""
     _, first = np.unique(claim[close], return_index=True)
     hit_ranks = np.sort(np.flatnonzero(close)[first]) + 1
     precision = np.arange(1, len(hit_ranks) + 1) / hit_ranks
-    return 100 * float(np.maximum.accumulate(precision[::-1]).sum()) / labelled
+    return np.pad(np.maximum.accumulate(precision[::-1])[::-1], (0, labelled - len(precision)))
 
 
 def _check_comparable(predictions: Mapping[str, Boxes], labels: Mapping[str, Boxes]) -> None:

@@ -1,1 +1,1 @@
-"""The files that a lab commits: metrics and curves."""
+"""What people read and look at: metrics, curves, pictures and pages."""

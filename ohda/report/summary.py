@@ -14,6 +14,7 @@ def print_summary(results: Path) -> None:
         json.loads((results / name).read_bytes()) for name in ("metrics.json", "details.json")
     )
     console = Console(highlight=False)
+    console.print(f"Pictures and curves: {results.parent / 'report.html'}")
     if "map25" not in metrics["adapted"]:
         console.print("The target has no labelled box, so there is no mAP.")
         return

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from ohda.evaluation.average_precision import average_precision, score
+from ohda.evaluation.average_precision import average_precision, precision_curves, precision_envelopes, score
 from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import write_boxes
 from ohda.runtime.errors import OhdaError
@@ -23,6 +23,20 @@ def test_precision_is_replaced_by_its_envelope():
     # Hit, miss, miss, hit, hit, of four labels: precisions 1, 2/4 and 3/5, and the second is lifted to 3/5.
     found = cubes(0, 50, 60, 5, 10, scores=[0.9, 0.8, 0.7, 0.6, 0.5])
     assert means(found, cubes(0, 5, 10, 15)) == (55, 55)
+
+
+def test_a_curve_is_that_envelope_by_percent_of_recall():
+    found = cubes(0, 50, 60, 5.5, 10, scores=[0.9, 0.8, 0.7, 0.6, 0.5])
+    curve = precision_curves(precision_envelopes({"a": found}, {"a": cubes(0, 5, 10, 15)}))["bed"]
+    assert curve["labels"] == 4
+    assert curve["ap25"] == pytest.approx([100] * 25 + [60] * 50 + [0] * 25)
+    assert curve["ap50"] == pytest.approx([100] * 25 + [40] * 25 + [0] * 50)
+
+
+def test_the_area_under_a_curve_is_its_ap_however_the_labels_divide():
+    found, truth = cubes(0, 50, 5, 60, 10, scores=[0.9, 0.8, 0.7, 0.6, 0.5]), cubes(*range(0, 35, 5))
+    curve = precision_curves(precision_envelopes({"a": found}, {"a": truth}))["bed"]
+    assert means(found, truth) == (np.mean(curve["ap25"]), np.mean(curve["ap50"]))
 
 
 def test_a_loose_box_counts_at_the_low_threshold_only():

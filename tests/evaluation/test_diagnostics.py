@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from ohda.evaluation.domain_probe import domain_probe, separability
+from ohda.evaluation.health import confident, health
 from ohda.evaluation.pseudo_labels import precision_and_recall
 from ohda.geometry.boxes import Boxes
 
@@ -21,6 +22,17 @@ def test_a_pseudo_label_is_right_once_in_its_class_and_only_sampled_labelled_sca
     assert result["precision"] == pytest.approx({"all": 40, "bed": 100 / 3, "door": 0, "sofa": 100})
     assert result["recall"] == pytest.approx({"all": 50, "bed": 100 / 3, "sofa": 100})
     assert precision_and_recall({"a": found}, {}) == {"precision": {}, "recall": {}}
+
+
+def test_health_counts_confident_boxes_and_ignores_their_turn():
+    rows = [[0, 0, 0, *size, 0] for size in ([2, 1, 0.5], [1.2, 2.2, 0.7], [9, 9, 9])]
+    found = {"a": Boxes.of(rows, ["bed"] * 3, [0.9, 0.5, 0.4]), "b": Boxes.of(rows[:1], ["sofa"], [0.1])}
+    assert health(confident(found, 0.5)) == {
+        "per_scene": 1,
+        "empty": ["b"],
+        "classes": {"bed": {"per_scene": 1, "size": pytest.approx([2.1, 1.1, 0.6])}},
+    }
+    assert health({"a": cubes()}) == {"per_scene": 0, "empty": ["a"], "classes": {}}
 
 
 def test_the_probe_finds_a_shift_between_domains_and_not_one_between_scenes():

@@ -7,6 +7,8 @@ import re
 import numpy as np
 import pytest
 
+from ohda.shards.parquet import Shard, all_boxes, open_shards
+
 ADAPTED = "data/models/adapted/model.safetensors"
 AFTER_PRETRAINING = ["adapt", "evaluate@adapted", "report"]
 
@@ -36,6 +38,40 @@ def test_a_run_leaves_diagnostics(baseline):
     ]
     precision = baseline.read("data/results/curves/adapt_pseudo_label_precision.csv").decode()
     assert re.findall(r"(\d+),all,", precision) == ["1", "3", "5", "8", "10", "12"]
+
+
+def test_a_run_leaves_a_page_that_the_cache_holds_and_git_does_not(project):
+    page = project.read("data/report.html")
+    assert f"<strong>{project.result('metrics')['adapted']['map25']:.1f}</strong>".encode() in page
+    assert b"val_scan00007" in page and b"IoU threshold" in page
+    assert "report.html" not in project.run("git ls-files")
+    project.run("rm data/report.html && dvc checkout")
+    assert project.read("data/report.html") == page
+
+
+def test_the_example_room_ends_as_a_scene_of_the_dataset(baseline):
+    furnished, mixed, scanned = Shard(baseline.folder / "data/augmented/example.parquet").scenes()
+    stored = all_boxes(open_shards(baseline.folder / "data/augmented/val"))[scanned.id]
+    np.testing.assert_array_equal(scanned.boxes.array, stored.array)
+    assert scanned.id == f"{furnished.id}#0" and len(scanned.points) < len(mixed.points)
+
+
+def test_a_new_shipped_model_reruns_nothing(project):
+    (project.folder / "ohda/detector/pretrained.safetensors").write_bytes(b"new weights")
+    assert project.run("dvc status --json").strip() == "{}"
+    assert "pretrained.safetensors" in project.run("git status --porcelain")
+
+
+def test_scans_with_no_labels_give_a_page_with_no_map(project, scans, tmp_path):
+    (folder := tmp_path / "scans").mkdir()
+    for name, scan in zip(("=1+1", "<b id=bold>"), scans, strict=False):
+        np.save(folder / f"{name}.npy", scan.points)
+    project.run(f"python -m ohda data add scans {folder}")
+    project.run("dvc exp run -S target.dataset=scans -S target.val=all")
+    assert project.result("metrics") == {"source_only": {}, "adapted": {}}
+    page = project.read("data/report.html").decode().partition("<noscript>")[0]
+    assert ">&lt;b id=bold&gt;</button>" in page and "<b id=bold>" not in page
+    assert "Signs of health" in page and "<b>mAP" not in page
 
 
 def test_a_sweep_reruns_only_what_follows_and_shows_in_the_metrics(project, baseline):

@@ -68,7 +68,9 @@ def test_a_colleague_without_raw_data_recomputes_nothing(project, lab, clone, sc
     colleague = clone(project)
     assert stages_run(colleague.run("dvc repro --pull", **variables)) == []
     assert colleague.files("data/models") == project.files("data/models")
+    assert colleague.read("data/report.html") == project.read("data/report.html")
     assert stages_run(colleague.run(RECEIVE, **variables)) == ["adapt", "evaluate@adapted", "report"]
+    assert b"scene0001_00" in colleague.read("data/report.html")
 
 
 def test_a_cache_that_the_group_shares(project, lab, clone):

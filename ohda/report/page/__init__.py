@@ -1,0 +1,1 @@
+"""Self-contained HTML pages. Python describes every figure, and page.js hands them to Plotly."""
