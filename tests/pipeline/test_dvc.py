@@ -44,7 +44,7 @@ def test_a_run_leaves_a_page_that_the_cache_holds_and_git_does_not(project):
     page = project.read("data/report.html")
     assert f"<strong>{project.result('metrics')['adapted']['map25']:.1f}</strong>".encode() in page
     assert b"val_scan00007" in page and b"IoU threshold" in page
-    assert "report.html" not in project.run("git ls-files")
+    assert "data/report.html" not in project.run("git ls-files")
     project.run("rm data/report.html && dvc checkout")
     assert project.read("data/report.html") == page
 
