@@ -20,7 +20,8 @@ def pcd_points(content: bytes) -> np.ndarray:
     from pypcd4 import MetaData, PointCloud
 
     # pypcd4 refuses versions before 0.7, which differ only in lacking a viewpoint.
-    content = re.sub(rb"VERSION[^\r\n]*", b"", content[:1000], count=1) + content[1000:]
+    if older := re.search(rb"^VERSION(?! 0?\.7\s).*", content[:1000], re.M):
+        content = content.replace(older[0], b"", 1)
     text, lines = as_text(content), list[str]()
     while not lines or not lines[-1].startswith("DATA"):
         if not (line := text.readline(1000)) or len(lines) > 1000:
