@@ -42,7 +42,7 @@ function hide(element) {
 }
 
 // One drawing at a time, however fast the tabs are clicked, with a pause in which the page can scroll.
-let drawn = Promise.resolve();
+let drawn = new Promise((go) => addEventListener("load", () => setTimeout(go, 50))); // the text shows first
 const next = (task) => (drawn = drawn.then(task).catch(reportError).then(() => new Promise((go) => setTimeout(go))));
 
 function startViewer(viewer) {
