@@ -32,10 +32,11 @@ def lab(project, tmp_path):
 
 
 @pytest.fixture
-def s3():
+def s3(tmp_path):
     import boto3
     from moto.server import ThreadedMotoServer
 
+    (no_settings := tmp_path / "aws").touch()  # DVC wants a regular file
     server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
     server.start()
     endpoint = "http://{}:{}".format(*server.get_host_and_port())
@@ -46,7 +47,7 @@ def s3():
         "BUCKET": "lab",
         "ENDPOINT": endpoint,
         **dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), "test"),
-        **dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"), os.devnull),
+        **dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"), str(no_settings)),
         "AWS_EC2_METADATA_DISABLED": "true",
     }
     server.stop()
