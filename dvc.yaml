@@ -111,6 +111,7 @@ stages:
       - ohda/kernels
       - ohda/runtime
       - ohda/shards
+      - ohda/shipped
       - ohda/training
       - ohda/params/model.py
       - ohda/params/pretrain.py
@@ -173,6 +174,7 @@ stages:
         - ohda/params/evaluate.py
         - ohda/params/model.py
         - ohda/params/section.py
+        - ohda/params/training.py
       outs:
         - data/evaluation/${item}
 

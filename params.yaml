@@ -148,8 +148,11 @@ model:
   iou_points: 0             # in place of the grid, read this many points around a box, and refine it too
   iou_width: 32             # 3DIoUMatch: 128
   iou_boxes: 16             # the IoU head trains on this many likely proposals. 3DIoUMatch: all
+  detect_views: 1           # detection pools this many flips and quarter turns of a scan, up to 8. VoteNet: 1
+  detect_density: 1         # and takes this many times the centres and proposals of training. VoteNet: 1
 
 pretrain:
+  shipped: false            # true: take the model that comes with ohda, as `ohda preset shipped` does
   steps: 1000
   batch: 12
   optimiser: muon           # adamw | muon: AdamW, but Muon for the hidden layers, which learn far sooner
@@ -190,7 +193,7 @@ adapt:
 cla:
   enabled: true
   weight: 0.3               # also that of mean_teacher's and st3d's pseudo labels
-  views: 1                  # the teacher pools up to this many of adapt.view's flips and quarter turns. The paper: 1
+  views: 1                  # the teacher pools this many flips and quarter turns of a scan. The paper: 1
   objectness: 0             # also teach objectness, at this multiple of VoteNet's weight. The paper: 0
   votes: 0                  # and the votes of seeds inside pseudo labels. The paper: 0
 

@@ -3,13 +3,16 @@
 import torch
 
 from ohda.detector.device import claim_machine
+from ohda.detector.model_file import load_model
 from ohda.detector.spec import Spec
 from ohda.detector.votenet import VoteNet
 from ohda.params.model import Model
 from ohda.params.pretrain import Pretrain
+from ohda.runtime.errors import OhdaError
 from ohda.runtime.seeds import random_stream
 from ohda.shards.feed import Feed
 from ohda.shards.parquet import all_boxes, open_shards
+from ohda.shipped.paths import SHIPPED_MODEL
 from ohda.training.supervised import Supervised
 from stages.paths import AUGMENTED, MODELS
 from stages.recording import Recorder, run_training
@@ -21,9 +24,28 @@ def main(recorder: Recorder, model: Model, pretrain: Pretrain, seed: int) -> Non
     device = claim_machine()
     torch.manual_seed(seed)
     shards = open_shards(AUGMENTED / "train")
-    network = VoteNet(Spec.for_source(model, shards[0].labelling, all_boxes(shards).values())).to(device)
+    spec = Spec.for_source(model, shards[0].labelling, all_boxes(shards).values())
+    if pretrain.shipped:
+        recorder.keep(_shipped(spec, device))
+        return
+    network = VoteNet(spec).to(device)
     picks = Feed(shards, model, device).shuffled(pretrain.batch, random_stream(seed, "pretrain"))
     recorder.train(Supervised(network, picks, pretrain.view), pretrain, "pretrain")
+
+
+def _shipped(wanted: Spec, device: torch.device) -> VoteNet:
+    network = load_model(SHIPPED_MODEL, device)
+    theirs, ours = (
+        {"classes": spec.classes, "boxes": spec.boxes}
+        | {f"model.{key}": value for key, value in spec.network}
+        for spec in (network.spec, wanted)
+    )
+    if key := next((key for key in ours if ours[key] != theirs[key]), None):
+        raise OhdaError(
+            f"params.yaml: {key} is {ours[key]}, but the shipped model's is {theirs[key]}."
+            " Run `ohda preset shipped`, or set pretrain.shipped: false."
+        )
+    return network
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from torch import Tensor
 
 from ohda.adaptation.adaptation import Adaptation, Seen
 from ohda.adaptation.cla import class_level_loss, pseudo_objectness_loss, pseudo_vote_loss
-from ohda.adaptation.ensemble import Ensemble
+from ohda.adaptation.ensemble import voted_candidates
 from ohda.adaptation.hla import Adversary
 from ohda.adaptation.mpr import consistency_weights
 from ohda.adaptation.pcat import Epoch, Thresholds
@@ -13,6 +13,7 @@ from ohda.adaptation.settings import Settings
 from ohda.adaptation.teacher import SCORES, Candidates
 from ohda.detector.device import mixed_precision
 from ohda.detector.losses import WEIGHTS
+from ohda.detector.pooling import Views
 from ohda.detector.votenet import VoteNet
 from ohda.shards.batch import Clouds, PaddedBoxes, select_scenes
 from ohda.shards.feed import Feed
@@ -43,7 +44,7 @@ class Ohda(Holistic, SelfTraining):
         super().__init__(student, source, target, settings)
         adapt, pcat = settings.adapt, settings.pcat
         self.loss_weights["loss/cla"] = settings.cla.weight
-        self.ensemble = Ensemble(settings.cla.views, adapt.view, student.spec.aligned)
+        self.views = Views(settings.cla.views, student.spec.aligned)
         self.thresholds = Thresholds(pcat, len(student.spec.classes))
         epoch_steps = min(settings.epoch_steps(len(target)), adapt.steps)
         self.epoch = Epoch(epoch_steps, adapt.target_batch, self.box_count)
@@ -83,9 +84,12 @@ class Ohda(Holistic, SelfTraining):
     def _candidates(self, clouds: Clouds, passes: int = 0) -> tuple[Candidates, Candidates]:
         """The teacher's, and those of MPR's perturbed teachers."""
         pcat, scenes = self.settings.pcat, len(clouds.points)
-        found = self.teacher.candidates(clouds, pcat, [0.0] + [self.settings.mpr.dropout] * passes)
-        plain, perturbed = select_scenes(found, slice(scenes)), select_scenes(found, slice(scenes, None))
-        return self.ensemble(plain, self.teacher, clouds, pcat), perturbed
+        dropout = [self.settings.mpr.dropout] * passes
+        if self.views.count == 1:
+            found = self.teacher.candidates(clouds, pcat, [0.0, *dropout])
+            return select_scenes(found, slice(scenes)), select_scenes(found, slice(scenes, None))
+        voted = voted_candidates(self.teacher, self.views, clouds, pcat)
+        return voted, self.teacher.candidates(clouds, pcat, dropout) if passes else voted
 
     def _thresholds(self) -> dict[str, Tensor]:
         curves = {"thresholds/on_clamp": self.thresholds.on_clamp()}

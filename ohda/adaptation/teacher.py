@@ -7,9 +7,8 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from ohda.detector.decoding import VOTENET_PROTOCOL
+from ohda.detector.decoding import VOTENET_PROTOCOL, best_after_nms
 from ohda.detector.votenet import VoteNet
-from ohda.kernels import ops
 from ohda.params.pcat import Pcat
 from ohda.shards.batch import Clouds, of_class, take
 
@@ -48,7 +47,9 @@ class Teacher(nn.Module):
         boxes, objectness = self.network.boxes(prediction), prediction.objectness()
         certainty, label = prediction.class_logits.softmax(dim=-1).max(dim=-1)
         likely = objectness > settings.min_objectness
-        best, kept = best_after_nms(boxes, objectness, label, likely, min(settings.max_boxes, label.shape[1]))
+        best, kept = best_after_nms(
+            boxes, objectness, label, likely, settings.max_boxes, VOTENET_PROTOCOL.nms_iou
+        )
         boxes, label, objectness, certainty = (
             take(values, best) for values in (boxes, label, objectness, certainty)
         )
@@ -57,15 +58,6 @@ class Teacher(nn.Module):
         boxes, logits = self.network.iou_head(prediction, passes, boxes)
         iou = of_class(logits, label).sigmoid()
         return Candidates(boxes, label, kept, torch.stack([objectness, certainty, iou], dim=-1))
-
-
-def best_after_nms(
-    boxes: Tensor, score: Tensor, label: Tensor, valid: Tensor, count: int
-) -> tuple[Tensor, Tensor]:
-    """The (B, count) indices of the best survivors, and which of them are no padding."""
-    kept = ops.nms(boxes, score, label, valid, VOTENET_PROTOCOL.nms_iou)
-    best = (score * kept).topk(count, dim=1).indices
-    return best, take(kept, best)
 
 
 def decay_for(horizon: float, steps: int) -> float:

@@ -9,6 +9,7 @@ import typer
 from ohda.geometry.conventions import check_hints
 from ohda.runtime.errors import OhdaError, about
 from ohda.runtime.progress import say
+from ohda.shipped.paths import SHIPPED_MODEL
 
 AsIs = Annotated[
     bool, typer.Option("--as-is", help="The scans are in metres, +Z up, with walls along the axes.")
@@ -27,9 +28,9 @@ def detect(
         list[Path],
         typer.Argument(help="Files or folders: PLY, PCD, OBJ, GLB, LAS, E57, NPY or text."),
     ],
-    model: Annotated[Path, typer.Option(help="A model file.")] = Path(
-        "data/models/adapted/model.safetensors"
-    ),
+    model: Annotated[
+        Path, typer.Option(help="A model file.", show_default="the shipped one")
+    ] = SHIPPED_MODEL,
     all: Annotated[
         bool, typer.Option("--all", help="The low-score, per-class list that AP is computed on.")
     ] = False,

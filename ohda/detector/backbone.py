@@ -33,7 +33,8 @@ class Backbone(nn.Module):
         """
         # A prefix of a farthest-point order is itself one, so each level's centres are a slice.
         ordered = take(clouds.points, clouds.order)
-        centres = [ordered[:, :count].contiguous() for count in self.centre_counts]
+        density = ordered.shape[1] // self.centre_counts[0]  # over 1 only in detection
+        centres = [ordered[:, : density * count].contiguous() for count in self.centre_counts]
         features = self.down[0](clouds.points, clouds.height[..., None], centres[0])
         levels = [_dropped(features.expand(len(dropout), -1, -1, -1), dropout)]
         for level in (1, 2, 3):

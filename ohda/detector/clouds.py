@@ -12,7 +12,7 @@ _FLOOR_SHARE = 0.0099  # VoteNet's
 
 def clouds_of(points: np.ndarray, shape: Model, device: torch.device) -> Clouds:
     """The first of (N, 3) shuffled float32 points, repeated if they are few, and then their centres."""
-    chosen, centre_count = points[: shape.points], shape.centres[0]
+    chosen, centre_count = points[: shape.points], shape.detect_centres
     rank = round(_FLOOR_SHARE * (len(chosen) - 1))
     floor = np.partition(chosen[:, 2], rank)[rank]
     centres = chosen.take(farthest_points(chosen[None], centre_count)[0], axis=0)

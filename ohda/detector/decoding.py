@@ -1,4 +1,4 @@
-"""From proposals to detections, by VoteNet's protocol."""
+"""From proposals to detections, by VoteNet's protocol, after refining and pooling where the model asks."""
 
 import threading
 from typing import NamedTuple
@@ -8,23 +8,28 @@ import torch
 from torch import Tensor
 
 from ohda.detector.device import mixed_precision
-from ohda.detector.prediction import Prediction
+from ohda.detector.pooling import Views, pooled
+from ohda.detector.refiner import Refiner
 from ohda.detector.replay import Replayed
 from ohda.detector.votenet import VoteNet
 from ohda.geometry.boxes import Boxes
 from ohda.kernels import ops
 from ohda.params.evaluate import Evaluate
-from ohda.shards.batch import Clouds
+from ohda.shards.batch import Clouds, take
 
 VOTENET_PROTOCOL = Evaluate(min_points=5, nms_iou=0.25, min_objectness=0.05)
 """The published values, for use outside a project, where there is no params.yaml."""
+
+# What is worth refining and pooling, in each view.
+_SHORTLIST, _SAME_PROPOSAL, _HOPELESS = 128, 0.8, 0.01
+_SCORE_POWER = 2 / 3  # a product of shares is low. On source rooms, this puts the best cut near 0.5
 
 
 class Detections(NamedTuple):
     """The K proposals of one scene that survived."""
 
     array: np.ndarray  # (K, 7)
-    scores: np.ndarray  # (K, C) objectness times class probability
+    scores: np.ndarray  # (K, C)
     classes: list[str]
 
     def once_per_class(self) -> Boxes:
@@ -43,6 +48,7 @@ class Decoder:
 
     def __init__(self, network: VoteNet, protocol: Evaluate) -> None:
         self.network, self.protocol = network, protocol
+        self._views = Views(network.spec.network.detect_views, network.spec.aligned).to(network.device)
         self._by_shape: dict[torch.Size, Replayed[tuple[Tensor, ...]]] = {}
         self._lock = threading.Lock()  # a replay's inputs and results are shared between calls
 
@@ -58,19 +64,45 @@ class Decoder:
         ]
 
     def _decode(self, clouds: Clouds) -> tuple[Tensor, ...]:
+        shape, protocol = self.network.eval().spec.network, self.protocol
         with mixed_precision(self.network.device):
-            prediction = self.network.eval()(clouds)
-        boxes = self.network.boxes(prediction)
-        scores = prediction.objectness()[..., None] * prediction.class_logits.softmax(dim=-1)
-        return boxes, scores, survivors(prediction, boxes, clouds.points, self.protocol)
+            if shape.iou_points or shape.detect_views > 1:
+                boxes, scores = self._refined_and_pooled(clouds)
+                rank, label = scores.max(dim=-1)
+                return boxes, scores, survivors(boxes, rank, label, clouds.points, protocol)
+            prediction = self.network(clouds)
+        boxes, label = self.network.boxes(prediction), prediction.class_logits.argmax(dim=-1)
+        kept = survivors(boxes, prediction.objectness(), label, clouds.points, protocol)
+        return boxes, prediction.scores(), kept
+
+    def _refined_and_pooled(self, clouds: Clouds) -> tuple[Tensor, Tensor]:
+        network, views, seen = self.network, self._views, self._views.clouds(clouds)
+        prediction = network(seen)
+        boxes, scores, objectness = network.boxes(prediction), prediction.scores(), prediction.objectness()
+        best, kept = best_after_nms(
+            boxes, objectness, scores.argmax(dim=-1), objectness > _HOPELESS, _SHORTLIST, _SAME_PROPOSAL
+        )
+        boxes, scores = take(boxes, best), take(scores, best) * kept[..., None]
+        if isinstance(network.iou_head, Refiner):
+            boxes, iou_logits = network.iou_head(prediction, seen, boxes)
+            scores = (scores * iou_logits.sigmoid()).sqrt()
+        boxes, scores = pooled(views.side_by_side(views.back(boxes)), views.side_by_side(scores), views.count)
+        return boxes, scores**_SCORE_POWER
 
 
-def survivors(prediction: Prediction, boxes: Tensor, points: Tensor, protocol: Evaluate) -> Tensor:
-    """(B, K): the proposals that hold enough points, are likely enough and outlast NMS within their class."""
-    objectness = prediction.objectness()
+def survivors(boxes: Tensor, rank: Tensor, label: Tensor, points: Tensor, protocol: Evaluate) -> Tensor:
+    """(B, K): the boxes that hold enough points, are likely enough and outlast NMS within their class."""
     occupied = ops.count_points_in_boxes(points, boxes) >= protocol.min_points
-    valid = occupied & (objectness > protocol.min_objectness)
-    return ops.nms(boxes, objectness, prediction.class_logits.argmax(dim=-1), valid, protocol.nms_iou)
+    return ops.nms(boxes, rank, label, occupied & (rank > protocol.min_objectness), protocol.nms_iou)
+
+
+def best_after_nms(
+    boxes: Tensor, score: Tensor, label: Tensor, valid: Tensor, count: int, iou: float
+) -> tuple[Tensor, Tensor]:
+    """The (B, count) indices of the best survivors, and which of them are no padding."""
+    kept = ops.nms(boxes, score, label, valid, iou)
+    best = (score * kept).topk(min(count, score.shape[1]), dim=1).indices
+    return best, take(kept, best)
 
 
 def _best_first(boxes: Boxes) -> Boxes:

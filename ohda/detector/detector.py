@@ -18,6 +18,7 @@ from ohda.geometry.framing.find import BareSurface, find_frame
 from ohda.geometry.room_scan import as_points
 from ohda.geometry.tiling import even_points, merged, tiles
 from ohda.runtime.progress import say
+from ohda.shipped.paths import SHIPPED_MODEL
 
 MIN_SCORE = 0.5
 
@@ -28,8 +29,8 @@ class Detector:
         self._decoder = Decoder(network, VOTENET_PROTOCOL)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Load a model file onto the GPU if there is one, or onto OHDA_DEVICE."""
+    def load(cls, path: str | os.PathLike[str] = SHIPPED_MODEL) -> Self:
+        """Load a model file, by default the shipped one, onto OHDA_DEVICE or else a GPU if there is one."""
         return cls(load_model(Path(path), choose_device()))
 
     @property

@@ -29,6 +29,10 @@ class Prediction(NamedTuple):
     def objectness(self) -> Tensor:
         return self.objectness_logits.softmax(dim=-1)[..., 1]
 
+    def scores(self) -> Tensor:
+        """(B, K, C)"""
+        return self.objectness()[..., None] * self.class_logits.softmax(dim=-1)
+
     def size_residual(self, size_bin: Tensor) -> Tensor:
         return self.size_residuals.gather(2, size_bin[..., None, None].expand(-1, -1, 1, 3)).squeeze(2)
 

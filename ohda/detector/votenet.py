@@ -44,7 +44,8 @@ class VoteNet(nn.Module):
         offsets, residuals = self.vote(self.voting(seed_features)).tensor_split([3], dim=-1)
         votes = seeds + offsets
         # The seeds are in farthest-point order, so the first ones are VoteNet's `seed_fps` sample.
-        clusters = votes[:, : self.spec.network.proposals]
+        shape = self.spec.network
+        clusters = votes[:, : votes.shape[1] * shape.proposals // shape.centres[1]]
         features = self.grouping(votes, functional.normalize(seed_features + residuals, dim=-1), clusters)
         objectness, shift, heading_logits, heading_residuals, size_logits, size_residuals, class_logits = (
             self.output(self.head(features)).float().split(self.output_widths, dim=-1)

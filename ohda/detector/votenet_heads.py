@@ -59,6 +59,8 @@ def _spec(sizes: dict[str, list[float]], boxes: BoxConvention, points: int) -> S
         iou_points=0,
         iou_width=128,
         iou_boxes=256,
+        detect_views=1,
+        detect_density=1,
     )
     return Spec(classes=list(sizes), size_templates=list(sizes.values()), boxes=boxes, network=network)
 

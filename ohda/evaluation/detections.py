@@ -17,7 +17,7 @@ def detect_in_shards(
     network: VoteNet, shards: Sequence[Shard], protocol: Evaluate, label: str
 ) -> dict[str, Boxes]:
     """By scene id, the list that AP is computed on."""
-    feed = Feed(shards, network.spec.network, network.device)
+    feed = Feed(shards, network.spec.network, network.device, detecting=True)
     decoder = Decoder(network, protocol)
     found = (
         (id, detections.once_per_class())

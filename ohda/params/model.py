@@ -30,6 +30,12 @@ class Model(Section):
     iou_points: Annotated[Whole, Field(le=1024, multiple_of=POINTS_PER_GROUP)]
     iou_width: Width
     iou_boxes: Count
+    detect_views: Annotated[Count, Field(le=8)]
+    detect_density: Annotated[Count, Field(le=4)]
+
+    @property
+    def detect_centres(self) -> int:
+        return self.detect_density * self.centres[0]
 
     @property
     def predicts_iou(self) -> bool:
@@ -39,6 +45,10 @@ class Model(Section):
     def _each_set_is_drawn_from_a_larger_one(self) -> Self:
         if sorted([self.points, *self.centres], reverse=True) != [self.points, *self.centres]:
             raise ValueError("model.centres should not rise from level to level, nor exceed model.points")
+        if self.detect_centres > self.points:
+            raise ValueError(
+                "model.detect_density times the first of model.centres should not exceed model.points"
+            )
         if self.proposals > self.centres[1]:
             raise ValueError("model.proposals should not exceed the seeds, the second of model.centres")
         if self.iou_boxes > self.proposals:

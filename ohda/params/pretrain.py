@@ -3,4 +3,5 @@ from ohda.params.training import Training
 
 
 class Pretrain(Training):
+    shipped: bool
     batch: Count

@@ -40,10 +40,20 @@ class Params(Common):
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
         for name, stored in (("augment", self.augment.stored), ("target", self.target.stored)):
-            if stored.centres < self.model.centres[0]:
-                raise ValueError(f"{name}.stored.centres should be at least the first of model.centres")
+            if stored.centres < self.model.detect_centres:
+                raise ValueError(
+                    f"{name}.stored.centres should be at least the first of model.centres,"
+                    " times model.detect_density"
+                )
             if stored.points < self.model.points:
                 raise ValueError(f"{name}.stored.points should be at least model.points")
+        known_views = min(self.pretrain.view.known_views, self.adapt.view.known_views)
+        for key, views in (("model.detect_views", self.model.detect_views), ("cla.views", self.cla.views)):
+            if views > known_views:
+                raise ValueError(
+                    f"{key} asks for flips or turns that training never shows. Lower it to {known_views},"
+                    " or enable them in pretrain.view and adapt.view"
+                )
         if (needed := BOXES_OF_DATASET.get(self.target.dataset, self.boxes)) != self.boxes:
             frames = ", and vss.single_view.enabled: true for a source like its frames"
             raise ValueError(

@@ -14,6 +14,11 @@ class View(Section):
     turn: Annotated[float, Field(ge=0, le=180)]
     scale: Range[Positive]
 
+    @property
+    def known_views(self) -> int:
+        """How many of the views that detection can pool are among these."""
+        return (8 if self.quarter_turns else 2) if self.flip_x else 1
+
 
 class Training(Section):
     steps: Count

@@ -56,10 +56,13 @@ class Feed:
         model: Model,
         device: torch.device,
         labels: Mapping[str, Boxes] | None = None,
+        *,
+        detecting: bool = False,
     ) -> None:
         self._shards, self._point_count, self._device = shards, model.points, device
         self._block_count = min(-(-sum(shard.point_count for shard in shards) // BLOCK_POINTS), len(shards))
-        self._loader = Loader(shards, model.centres[0], device, labels, may_stream=self._block_count > 1)
+        centres = model.detect_centres if detecting else model.centres[0]
+        self._loader = Loader(shards, centres, device, labels, may_stream=self._block_count > 1)
 
     def __len__(self) -> int:
         return sum(shard.scene_count for shard in self._shards)

@@ -39,14 +39,17 @@ class Transform:
         )
 
     def boxes(self, boxes: PaddedBoxes) -> PaddedBoxes:
-        center, size, yaw = boxes.array.split([3, 3, 1], dim=-1)
+        return boxes._replace(array=self.array(boxes.array))
+
+    def array(self, boxes: Tensor) -> Tensor:
+        center, size, yaw = boxes.split([3, 3, 1], dim=-1)
         if self.aligned:
             size = self._moved(size, self.plan.abs())
         else:
             size = size * self.scale[:, None, None]
             front = yaw.cos() * self.plan[:, None, 0] + yaw.sin() * self.plan[:, None, 1]
             yaw = torch.atan2(front[..., 1:], front[..., :1])
-        return boxes._replace(array=torch.cat([self._moved(center, self.plan), size, yaw], dim=-1))
+        return torch.cat([self._moved(center, self.plan), size, yaw], dim=-1)
 
     def _moved(self, xyz: Tensor, plan: Tensor) -> Tensor:
         matrix = torch.nn.functional.pad(plan, (0, 1, 0, 1))

@@ -6,12 +6,13 @@ import pytest
 import torch
 
 from ohda.adaptation.cla import class_level_loss, pseudo_objectness_loss, pseudo_vote_loss
-from ohda.adaptation.ensemble import Ensemble, fuse
+from ohda.adaptation.ensemble import fuse, voted_candidates
 from ohda.adaptation.hla import Adversary, ramp
 from ohda.adaptation.memory import Memory
 from ohda.adaptation.mpr import consistency_weights
 from ohda.adaptation.pcat import Epoch, Thresholds
 from ohda.adaptation.teacher import Candidates, Teacher, decay_for
+from ohda.detector.pooling import Views
 from ohda.detector.prediction import Prediction
 from ohda.detector.spec import Spec
 from ohda.detector.votenet import VoteNet
@@ -196,7 +197,7 @@ def test_views_average_what_they_agree_on_and_discount_the_rest():
     scores = torch.tensor(
         [[[1, 0.9, 0.6], [0.6, 1, 0.5], [1, 0.8, 0.5]], [[0.5, 0.7, 0.3], [1, 0.1, 0.5], [1, 1, 1]]]
     )
-    fused = fuse(Candidates(*boxes, scores), views=2)
+    fused = fuse(Candidates(*map(Views(2, True).side_by_side, (*boxes, scores))), views=2)
     assert fused.valid.all() and not fused.label.any()
     # Seen by both, once crosswise; taken for another class by one; missed by one.
     torch.testing.assert_close(
@@ -207,7 +208,7 @@ def test_views_average_what_they_agree_on_and_discount_the_rest():
 
 
 @pytest.mark.parametrize("aligned", [True, False])
-def test_every_view_of_a_faultless_teacher_comes_back_to_the_same_box(params, aligned):
+def test_every_view_of_a_faultless_teacher_comes_back_to_the_same_box(aligned):
     class Hull:
         def candidates(self, clouds, settings):
             low, high = clouds.points.aminmax(dim=1)
@@ -216,12 +217,9 @@ def test_every_view_of_a_faultless_teacher_comes_back_to_the_same_box(params, al
             return Candidates(array, ones.long(), ones.bool(), torch.ones(len(low), 1, 3))
 
     clouds = Clouds(torch.tensor([[[1.0, 2, 0], [4, 3, 1]], [[-5, 1, 0], [-4, 3, 2]]]), *torch.zeros(2, 2, 2))
-    everything = params.adapt.view.model_copy(
-        update=dict.fromkeys(["flip_x", "flip_y", "quarter_turns"], True)
-    )
-    ensemble, plain = Ensemble(8, everything, aligned), Hull().candidates(clouds, None)
-    assert len(ensemble.plans.unique(dim=0)) == 7
-    fused = ensemble(plain, Hull(), clouds, None)
+    views, plain = Views(8, aligned), Hull().candidates(clouds, None)
+    assert len(views.plans.unique(dim=0)) == 8
+    fused = voted_candidates(Hull(), views, clouds, None)
     torch.testing.assert_close(fused.scores, plain.scores)
     torch.testing.assert_close(ops.box_iou(fused.array, plain.array), torch.ones(2, 1, 1))
 

@@ -92,9 +92,8 @@ def test_the_same_proposals_survive(network, case):
     with torch.no_grad():
         prediction, _ = run(network, case, "eval")
     before_the_score_threshold = VOTENET_PROTOCOL.model_copy(update={"min_objectness": 0.0})
-    keep = survivors(
-        prediction, network.boxes(prediction), case["point_clouds"][..., :3], before_the_score_threshold
-    )
+    proposals = network.boxes(prediction), prediction.objectness(), prediction.class_logits.argmax(dim=-1)
+    keep = survivors(*proposals, case["point_clouds"][..., :3], before_the_score_threshold)
     assert torch.equal(keep, case["eval/nms_keep"])
 
 

@@ -52,6 +52,9 @@ def edited(tmp_path):
         ({"target.stored.centres": 16}, "target.stored.centres should be at least"),
         ({"target.dataset": "scannet", "boxes": "oriented"}, "Set boxes: aligned"),
         ({"adapt.method": "oracle", "target.val": "all"}, "scored on the labels it trained on"),
+        ({"model.detect_views": 4, "pretrain.view.quarter_turns": False}, "Lower it to 2"),
+        ({"model.detect_density": 4}, "times model.detect_density"),
+        ({"model.iou_points": 64}, "Set one of them to 0"),
         ({"adapt.method": "ohda", "model.iou_grid": 0}, "needs the IoU head"),
     ],
 )

@@ -12,7 +12,7 @@ STAGES = {
     name: stage.get("do", stage) for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()
 }
 LAYERS = [
-    "runtime", "params", "kernels", "geometry", "augmentation", "datasets", "shards",
+    "shipped", "runtime", "params", "kernels", "geometry", "augmentation", "datasets", "shards",
     "detector", "training", "adaptation", "evaluation", "report", "tables", "cli",
 ]  # fmt: skip
 # It imports every section in order to check them all, and decides no result.

@@ -53,7 +53,10 @@ model:
   iou_points: 0
   iou_width: 32
   iou_boxes: 16
+  detect_views: 1
+  detect_density: 1
 pretrain:
+  shipped: false
   steps: 1000
   batch: 12
   optimiser: muon

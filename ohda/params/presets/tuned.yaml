@@ -1,5 +1,5 @@
-# Our best recipe for room scans, and the shipped model's. Needs a GPU and `ohda data add furniture`.
-source: {dataset: generated, rooms: 10000, style: lived_in, furniture: true, val_share: 0.01, density: 1300}
+# Our best recipe for room scans, at full size. Needs a GPU and `ohda data add furniture`.
+source: {dataset: generated, rooms: 20000, style: lived_in, furniture: true, val_share: 0.005, density: 1300}
 oaa: {mixture: {enabled: false}, local: {enabled: false}}
 vss:
   min_points: 120
@@ -25,7 +25,7 @@ model:
   neighbours: [64, 32, 16, 16]
   widths: [64, 128, 128, 128]
   seed_width: 256
-  proposals: 1024
+  proposals: 512
   vote_neighbours: 16
   head_width: 128
   direct_size: true
@@ -33,8 +33,9 @@ model:
   iou_points: 256
   iou_width: 128
   iou_boxes: 64
+  detect_views: 4
 pretrain:
-  steps: 7000
+  steps: 40000
   batch: 8
   learning_rate: 0.004
   weight_decay: 0.1

@@ -1,0 +1,77 @@
+"""Looking at a scan mirrored and turned, and pooling what the views found.
+
+A network is as sure of its mistakes as of the rest, but makes other mistakes in another view.
+B scenes, V views, T boxes in each, N = V * T.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from ohda.kernels import ops
+from ohda.shards.batch import Clouds, take
+from ohda.shards.views import Transform
+
+_TURNS = [[[1, 0], [0, 1]], [[0, 1], [-1, 0]], [[-1, 0], [0, -1]], [[0, -1], [1, 0]]]
+_SAME_BOX = 0.5  # IoU
+
+
+class Views(nn.Module):
+    """The scan as it is, then mirrored in X, then both again after each further quarter turn."""
+
+    plans: Tensor  # (V, 2, 2)
+
+    def __init__(self, count: int, aligned: bool) -> None:
+        super().__init__()
+        plans = torch.tensor(_TURNS)[:, None] * torch.tensor([[[1.0], [1]], [[-1], [1]]])
+        self.register_buffer("plans", plans.flatten(0, 1)[:count], persistent=False)
+        self.count, self.aligned = count, aligned
+
+    def clouds(self, clouds: Clouds) -> Clouds:
+        """V * B scenes: view v of scene b is row v * B + b."""
+        copies = Clouds(*(torch.cat([field] * self.count) for field in clouds))
+        return self._transform(self.plans, len(clouds.points)).clouds(copies)
+
+    def back(self, boxes: Tensor) -> Tensor:
+        """(V * B, T, 7) boxes, each from its view to the scan as it is."""
+        return self._transform(self.plans.mT, len(boxes) // self.count).array(boxes)
+
+    def side_by_side(self, values: Tensor) -> Tensor:
+        """(V * B, T, ...) to (B, N, ...)."""
+        return values.unflatten(0, (self.count, -1)).transpose(0, 1).flatten(1, 2)
+
+    def _transform(self, plans: Tensor, scenes: int) -> Transform:
+        each = plans[:, None].expand(-1, scenes, -1, -1).flatten(0, 1)
+        return Transform(each, torch.ones_like(each[:, 0, 0]), self.aligned)
+
+
+def pooled(boxes: Tensor, scores: Tensor, views: int) -> tuple[Tensor, Tensor]:
+    """(B, N, 7) boxes and (B, N, C) scores, each averaged with its best match in every view.
+
+    A match's scores count by its IoU with the box, so a box that one view alone has keeps 1 / V of its own.
+    """
+    overlap, strength = ops.box_iou(boxes, boxes), scores.amax(dim=-1)
+    match = best_in_each_view(overlap * strength[:, None], views)
+    overlap = overlap.gather(2, match)
+    weights = overlap * (overlap > _SAME_BOX) * at_matches(strength, match).square()
+    return mean_box(boxes, match, weights), (at_matches(scores, match) * overlap[..., None]).mean(dim=2)
+
+
+def best_in_each_view(fit: Tensor, views: int) -> Tensor:
+    """From the (B, N, N) fit of every pair, the (B, N, V) index of each box's match in each view."""
+    count = fit.shape[2] // views
+    return fit.unflatten(2, (views, count)).argmax(dim=3) + count * torch.arange(views, device=fit.device)
+
+
+def at_matches(values: Tensor, match: Tensor) -> Tensor:
+    """(B, N, ...) to (B, N, V, ...)."""
+    return take(values, match.flatten(1)).unflatten(1, match.shape[1:])
+
+
+def mean_box(boxes: Tensor, match: Tensor, weights: Tensor) -> Tensor:
+    """A box whose weights are all 0 stays. Each keeps its heading: the mean of opposite ones is neither."""
+    center, size, yaw = at_matches(boxes, match).split([3, 3, 1], dim=-1)
+    crosswise = (2 * (yaw - boxes[:, :, None, 6:])).cos() < 0
+    size = torch.where(crosswise, torch.cat([size[..., :2].flip(-1), size[..., 2:]], dim=-1), size)
+    changes = torch.cat([center, size], dim=-1) - boxes[:, :, None, :6]
+    shares = weights / weights.sum(dim=2, keepdim=True).clamp(min=1e-12)
+    return boxes + nn.functional.pad((shares[..., None] * changes).sum(dim=2), (0, 1))

@@ -1,0 +1,44 @@
+import pytest
+import torch
+
+from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder
+from ohda.detector.pooling import pooled
+from ohda.kernels import ops
+from ohda.shards.feed import Feed
+
+
+def test_views_share_their_scores_by_overlap_and_average_their_boxes():
+    x = torch.tensor([0, 5, 0.25, 9])  # two views of two unit cubes; the first and third have an IoU of 0.6
+    boxes = torch.tensor([0.0, 0, 0, 1, 1, 1, 0]).repeat(1, 4, 1)
+    boxes[0, :, 0] = x
+    scores = torch.tensor([[[0.8, 0.1], [0.6, 0], [0.4, 0.2], [0, 0]]])
+    boxes, scores = pooled(boxes, scores, views=2)
+    expected = [[(0.8 + 0.6 * 0.4) / 2, (0.1 + 0.6 * 0.2) / 2], [0.3, 0]]
+    torch.testing.assert_close(scores[0, :2], torch.tensor(expected))
+    pull = 0.6 * 0.4**2
+    assert boxes[0, [0, 1, 3], 0].tolist() == pytest.approx([0.25 * pull / (pull + 0.8**2), 5, 9])
+    assert not scores[0, 3].any()
+
+
+@pytest.mark.parametrize("boxes", ["aligned", "oriented"])
+def test_pooled_detections_of_a_mirrored_scan_are_mirrored(make_network, feed, boxes):
+    network = make_network(boxes, iou_grid=0, iou_points=64, detect_views=2)
+    clouds = next(feed.in_order(1))[1].clouds
+    for _ in range(20):  # with real statistics, an untrained network's scores differ from box to box
+        network.train()(clouds)
+    decoder, mirror = Decoder(network, VOTENET_PROTOCOL), torch.tensor([-1, 1, 1])
+    (plain,), (mirrored,) = decoder(clouds), decoder(clouds._replace(points=clouds.points * mirror))
+    back = torch.from_numpy(mirrored.array) * torch.tensor([-1, 1, 1, 1, 1, 1, -1])
+    assert len(plain.array) == len(back) > 3
+    assert ops.box_iou(torch.from_numpy(plain.array), back).amax(dim=1).min() > 0.99
+
+
+@torch.no_grad()
+def test_only_detection_takes_the_denser_centres(make_network, shards):
+    network = make_network(detect_density=2).eval()
+    shape = network.spec.network
+    for detecting, factor in ((False, 1), (True, 2)):
+        _, batch = next(Feed(shards, shape, network.device, detecting=detecting).in_order(1))
+        prediction = network(batch.clouds)
+        assert prediction.seeds.shape[1] == factor * shape.centres[1]
+        assert prediction.center.shape[1] == factor * shape.proposals
