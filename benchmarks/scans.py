@@ -14,15 +14,10 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from benchmarks.inputs import preset
 from benchmarks.timing import Row
 from ohda.datasets.generator.rooms import generate_room
 from ohda.datasets.generator.style import SOURCE
-from ohda.detector.model_file import save_model
-from ohda.detector.spec import Spec
-from ohda.detector.votenet import VoteNet
-from ohda.geometry.boxes import Boxes
-from ohda.shards.parquet import Labelling
+from ohda.shipped.paths import SHIPPED_MODEL
 
 _MANY = 20_000_000
 _FLOOR = (5, 4)  # rooms
@@ -36,8 +31,8 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "
 """
 
 
-def cpu_detect(folder: Path, model: Path | None = None) -> Iterator[Row]:
-    model, path = model or _untrained_model(folder), folder / "scan.ply"
+def cpu_detect(folder: Path, model: Path = SHIPPED_MODEL) -> Iterator[Row]:
+    path = folder / "scan.ply"
     room = _room(200_000)
     trimesh.PointCloud(room).export(path)
     _detect("", path, model, {})  # numba compiles on the first run after installing
@@ -59,14 +54,6 @@ def _room(count: int) -> np.ndarray:
     density = 100 * min(count, 1_000_000) / len(sparse.points)
     points = np.resize(generate_room("room", SOURCE, density, np.random.default_rng(0)).points, (count, 3))
     return points + 0.003 * rng.standard_normal((count, 3), np.float32)
-
-
-def _untrained_model(folder: Path) -> Path:
-    """The paper's network. Its time does not depend on its weights."""
-    params = preset("paper-scannet")
-    spec = Spec.for_source(params.model, Labelling(list(params.classes), "aligned"), [Boxes.of()])
-    save_model(VoteNet(spec), folder / "model.safetensors")
-    return folder / "model.safetensors"
 
 
 def _detect(name: str, scan: Path, model: Path, limits: dict[str, float]) -> Row:

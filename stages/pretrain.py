@@ -26,14 +26,14 @@ def main(recorder: Recorder, model: Model, pretrain: Pretrain, seed: int) -> Non
     shards = open_shards(AUGMENTED / "train")
     spec = Spec.for_source(model, shards[0].labelling, all_boxes(shards).values())
     if pretrain.shipped:
-        recorder.keep(_shipped(spec, device))
+        recorder.keep(shipped_network(spec, device))
         return
     network = VoteNet(spec).to(device)
     picks = Feed(shards, model, device).shuffled(pretrain.batch, random_stream(seed, "pretrain"))
     recorder.train(Supervised(network, picks, pretrain.view), pretrain, "pretrain")
 
 
-def _shipped(wanted: Spec, device: torch.device) -> VoteNet:
+def shipped_network(wanted: Spec, device: torch.device) -> VoteNet:
     network = load_model(SHIPPED_MODEL, device)
     theirs, ours = (
         {"classes": spec.classes, "boxes": spec.boxes}
