@@ -8,7 +8,7 @@ from ohda.runtime.parallel import thread_map
 
 
 def files_under(root: Path, names: Iterable[str]) -> dict[str, Path]:
-    """By name, leaving out what .dvcignore does: bytecode, editors' files and the shipped model."""
+    """By name, leaving out what .dvcignore does: bytecode and editors' files."""
     found = (file for name in names for file in (root / name, *sorted((root / name).rglob("*"))))
     return {
         file.relative_to(root).as_posix(): file
@@ -16,7 +16,6 @@ def files_under(root: Path, names: Iterable[str]) -> dict[str, Path]:
         if file.parent.name != "__pycache__"
         and file.name[0] != "."
         and file.name[-1] != "~"
-        and file.name != "pretrained.safetensors"
         and file.is_file()
     }
 

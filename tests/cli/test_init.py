@@ -15,7 +15,7 @@ import pytest
 from ohda.cli.init import init
 
 ROOT = Path(__file__).resolve().parents[2]
-MODEL = "ohda/detector/pretrained.safetensors"
+MODEL = "ohda/shipped/model.safetensors"
 ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "DVC_", "GIT_"))
 } | {"GIT_CONFIG_GLOBAL": os.devnull, "OHDA_DEVICE": "cpu"}
@@ -52,10 +52,6 @@ def repository(tmp_path_factory):
     """The checkout as it is now, committed, with what a lab's work leaves in it."""
     folder = tmp_path_factory.mktemp("repository")
     init(folder)
-    if not (model := folder / MODEL).exists():
-        model.write_bytes(b"\x08\0\0\0\0\0\0\0\r\n weights")
-        run(folder, "git", "add", MODEL)
-        run(folder, "git", "-c", "user.name=test", "-c", "user.email=", "commit", "--message", "Ship a model")
     for name in (".dvc/config.local", ".dvc/cache/files/private", "ohda/__pycache__/private.nbi"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("private")

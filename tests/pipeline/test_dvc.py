@@ -56,10 +56,14 @@ def test_the_example_room_ends_as_a_scene_of_the_dataset(baseline):
     assert scanned.id == f"{furnished.id}#0" and len(scanned.points) < len(mixed.points)
 
 
-def test_a_new_shipped_model_reruns_nothing(project):
-    (project.folder / "ohda/detector/pretrained.safetensors").write_bytes(b"new weights")
-    assert project.run("dvc status --json").strip() == "{}"
-    assert "pretrained.safetensors" in project.run("git status --porcelain")
+@pytest.mark.slow
+def test_the_shipped_model_takes_the_place_of_pretraining(project):
+    project.run("ohda preset shipped")
+    small = "source.rooms=8 target.simulated.train_scans=2 target.simulated.val_scans=2 adapt.steps=2"
+    project.run("dvc exp run -S " + small.replace(" ", " -S "))
+    shipped = project.read("ohda/shipped/model.safetensors")
+    assert project.read("data/models/source_only/model.safetensors") == shipped != project.read(ADAPTED)
+    assert min(half["map25"] for half in project.result("metrics").values()) > 30
 
 
 def test_scans_with_no_labels_give_a_page_with_no_map(project, scans, tmp_path):
