@@ -11,6 +11,8 @@ from ohda.runtime.errors import OhdaError, about
 from ohda.runtime.progress import say
 from ohda.shipped.paths import SHIPPED_MODEL
 
+_ADAPTED = Path("data/models/adapted/model.safetensors")
+
 AsIs = Annotated[
     bool, typer.Option("--as-is", help="The scans are in metres, +Z up, with walls along the axes.")
 ]
@@ -52,6 +54,9 @@ def detect(
         raise OhdaError("--json and --csv both print. Choose one, and write the other with --out.")
     paths = scans_at(scans)
     outputs = Outputs(".json" if as_json else ".csv" if as_csv else None, out or [], paths)
+
+    if model == SHIPPED_MODEL and _ADAPTED.exists():
+        say(f"Using the shipped model. For this project's own, add --model {_ADAPTED}")
 
     # Searching torch's objects for garbage, while it loads and again at exit, takes longer than the network.
     gc.disable()

@@ -14,8 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ohda.datasets.scan_files.box_meshes import boxes_glb, boxes_ply
+from ohda.datasets.scan_files.results import CSV_HEADER, is_result
 from ohda.geometry.boxes import Boxes
 from ohda.geometry.boxes_json import box_records, detection_record
+from ohda.report.palette import class_colour
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.files import replacing
 
@@ -32,8 +34,13 @@ class Outputs:
         for file in files:
             if file.suffix.lower() not in (*_TEXTS, *_MESHES):
                 raise OhdaError(f"--out {file} names no format. End it in .json, .csv, .glb or .ply.")
-            if clash := inputs.intersection(self._path(file, id).resolve() for id in scans):
-                raise OhdaError(f"--out would write over {clash.pop()}, one of the scans. Name another file.")
+            if blocker := next((parent for parent in file.parents if parent.is_file()), None):
+                raise OhdaError(f"--out {file} lies inside {blocker}, which is a file. Name another folder.")
+            for path in {self._path(file, id) for id in scans}:
+                if path.resolve() in inputs or (path.exists() and not is_result(path)):
+                    raise OhdaError(
+                        f"--out would write over {path}, which is not an earlier result. Name another file."
+                    )
 
     def of_scan(self, id: str, boxes: Boxes, points: np.ndarray) -> None:
         if not self._printed:
@@ -42,7 +49,11 @@ class Outputs:
                 Console().print(_table(boxes))
         for file in self._files:
             if (suffix := file.suffix.lower()) in _MESHES:
-                mesh = boxes_ply(boxes) if suffix == ".ply" else boxes_glb(boxes, points)
+                mesh = (
+                    boxes_ply(boxes, class_colour)
+                    if suffix == ".ply"
+                    else boxes_glb(boxes, points, class_colour)
+                )
                 _write(self._path(file, id), mesh)
 
     def of_all(self, found: Mapping[str, Boxes]) -> None:
@@ -84,7 +95,7 @@ def _as_json(found: Mapping[str, Boxes]) -> str:
 def _as_csv(found: Mapping[str, Boxes]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    text.write("scene,label,score,x,y,z,length,width,height,yaw,up_x,up_y,up_z\n")
+    text.write(f"{CSV_HEADER}\n")
     for id, boxes in found.items():
         for box in box_records(boxes):
             numbers = box["score"], *box["center"], *box["size"], box["yaw"], *np.round(boxes.up, 6).tolist()

@@ -31,7 +31,7 @@ class ScanFolder:
 
     def __init__(self, folder: DataFolder) -> None:
         self.folder = folder
-        self.paths = by_id([folder.root / name for name in folder.files if is_scan(name)])
+        self.paths = by_id([folder.root / name for name in folder.files if is_scan(folder.root / name)])
         if not self.paths:
             raise OhdaError(f"{folder.root} holds no scan. Name a folder with files of {' '.join(SUFFIXES)}.")
         self.items = list(self.paths)

@@ -165,6 +165,18 @@ def test_a_folder_is_written_in_every_form(tmp_path, ohda_command, make_network,
         np.testing.assert_allclose(mesh.bounds, [corners.min(axis=0), corners.max(axis=0)], atol=1e-4, rtol=0)
 
 
+@pytest.mark.parametrize("kind", ["json", "csv", "glb", "ply"])
+def test_results_replace_only_results_and_are_no_scans(tmp_path, ohda_command, model, scans, kind):
+    ply(tmp_path / "room.ply", scans[0].points)
+    command = "detect", tmp_path, "--model", model, "--as-is", "--json", "--out", tmp_path / f"found.{kind}"
+    first = ohda_command(*command)
+    assert first[0] == 0 and ohda_command(*command) == first
+
+    (mine := tmp_path / f"mine.{kind}").write_text(before := '{"scenes": [{"id": "room", "boxes": []}]}')
+    status, _, error = ohda_command("detect", tmp_path / "room.ply", "--out", mine)
+    assert status == 1 and f"would write over {mine}" in error and mine.read_text() == before
+
+
 def test_finding_nothing_is_said_and_is_no_error(tmp_path, ohda_command, model, scans):
     path = ply(tmp_path / "room.ply", scans[0].points)
     assert ohda_command("detect", path, "--model", model, "--as-is")[:2] == (0, "room: no boxes\n")

@@ -39,6 +39,8 @@ FORMS = {
     "thousands and decimal commas": rows("{x:,};{y:,};{z:,}", comma=True),
     "exponents": rows("{x:.9E} {y:+.9e} {z:e}"),
     "a title": "Survey 3, 12 May 2024\nfloor 1 of 2 rev 7\n\nx,y,z\n" + rows("{x},{y},{z}"),
+    "a dated title and no header": "Office 3 - 4 Jan 2027\n" + rows("{x} {y} {z}"),
+    "a dated title as wide as the rows": "Office 3 - 4 Jan 2027\n" + rows("{x} {y} {z} 1 2 3"),
     "a row of units": "x,y,z\nm,m,m\n" + rows("{x},{y},{z}"),
     "empty rows": "x;y;z\n;;\n" + rows("{x};{y};{z}\n") + ";;\n;;\n",
     "comments": "# 1 2 3\n" + rows("{x} {y} {z}") + "# the end\n",
@@ -71,6 +73,7 @@ def test_forms_that_people_export(read, form):
         ("x,y,z\n1,two,3\n" + rows("{x},{y},{z}"), "line 2 .*'1,two,3'"),
         ("900\n" + rows("{x} {y} {z}"), "400 points, and declares 900"),
         (rows("{x:,.0f};{y:,.0f};{z:,.0f}"), "decimals or thousands"),
+        (rows("{x:,.0f};{y:,.0f};{z:,.0f}", comma=True), "decimals or thousands"),
         (rows("{x} {y}"), "no line has three numbers"),
     ],
 )

@@ -13,6 +13,7 @@ from ohda.datasets.decoding import decoding, refuse_empty
 from ohda.datasets.scan_files.clouds import e57_points, las_points, npy_points, pcd_points
 from ohda.datasets.scan_files.meshes import gltf_points, obj_points
 from ohda.datasets.scan_files.ply import ply_points
+from ohda.datasets.scan_files.results import is_result
 from ohda.datasets.scan_files.text import text_points
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.limits import MAX_SCAN_BYTES, refuse_large
@@ -76,7 +77,7 @@ def scans_at(paths: Iterable[Path]) -> dict[str, Path]:
     """By id: the files among `paths`, and the scans that lie directly in the folders."""
     files = []
     for path in paths:
-        inside = sorted(file for file in path.iterdir() if is_scan(file.name)) if path.is_dir() else [path]
+        inside = sorted(file for file in path.iterdir() if is_scan(file)) if path.is_dir() else [path]
         if not inside:
             raise OhdaError(f"{path} holds no scan. Name a folder with files of {' '.join(SUFFIXES)}.")
         files += inside
@@ -94,10 +95,10 @@ def by_id(files: Collection[Path]) -> dict[str, Path]:
     return dict(zip(ids, files, strict=True))
 
 
-def is_scan(name: str) -> bool:
-    """Of a file in a folder. Hidden files and notes are not."""
-    file = Path(name.lower())
-    return file.suffix in SUFFIXES and not name.startswith(".") and file.stem not in _NOTES
+def is_scan(file: Path) -> bool:
+    """Of a file in a folder. Hidden files, notes and earlier results are not."""
+    named = file.suffix.lower() in SUFFIXES and file.name[0] != "." and file.stem.lower() not in _NOTES
+    return named and not is_result(file)
 
 
 def _content(path: Path) -> bytes:

@@ -18,7 +18,7 @@ _HEAD_LINES = 300
 _CHUNK_BYTES = 2**20
 _SEPARATORS = (";", "\t", "|", None, ",")  # None is any run of spaces
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d+)*\.?|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.I)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
 _COMMENT = ("#", "//", "%")
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
 _AXIS_NAMES = (
@@ -84,7 +84,7 @@ class Table:
         separator, rows = max(rows_by.items(), key=lambda item: len(item[1]))
         if not rows:
             raise OhdaError("no line has three numbers. Export it with a row of x, y and z for each point.")
-        start = min(rows)
+        start = _first_after_titles(rows)
         if len(rows) > 1 and [cell for cell in rows[start] if cell][:3] == ["0", "1", "2"]:
             start = start if len(set(rows[start])) < len(rows[start]) else start + 1  # pandas's bare header
         rows = {index: cells for index, cells in rows.items() if index >= start}
@@ -166,6 +166,18 @@ def _numeric_rows(lines: list[str], separator: str | None) -> dict[int, list[str
     }
 
 
+def _first_after_titles(rows: dict[int, list[str]]) -> int:
+    """A title with a date has three numbers too. A line with one odd cell is a spoilt row, and no title."""
+    usual = list(rows.values())[len(rows) // 2]
+
+    def is_title(cells: list[str]) -> bool:
+        pairs = zip(cells, usual, strict=False)
+        words = [cell for cell, other in pairs if _NUMBER.fullmatch(other) and not _NUMBER.fullmatch(cell)]
+        return sum(word.lower() not in _MISSING for word in words) + (len(cells) != len(usual)) > 1
+
+    return next(index for index, cells in rows.items() if not is_title(cells))
+
+
 def _names(line: str, separator: str | None) -> list[str]:
     """Without a comment sign, and without units in brackets."""
     return _cells(re.sub(r"^[#/% ]+| *[(\[].*?[)\]]", "", line.lower()), separator)
@@ -196,9 +208,10 @@ def _marks(numbers: list[str]) -> tuple[bool, bool]:
     if both := next((number for number in commas if "." in number), None):
         return both.rindex(",") > both.rindex("."), True
     plain = [number for number in numbers if number.lstrip("+-").isdecimal()]
-    if commas and all(map(_GROUPED.fullmatch, commas)) and len(plain) > len(numbers) / 20:
+    marked = commas or [number for number in numbers if "." in number]
+    if marked and all(map(_GROUPED.fullmatch, marked)) and len(plain) > len(numbers) / 20:
         raise OhdaError(
-            f"the comma in {commas[0]} may mark decimals or thousands. Export it with decimal points, and no"
-            " thousands separators."
+            f"the {'comma' if commas else 'point'} in {marked[0]} may mark decimals or thousands."
+            " Export it with no thousands separators, and with four decimals."
         )
     return bool(commas), False
