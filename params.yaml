@@ -150,6 +150,7 @@ model:
   iou_boxes: 16             # the IoU head trains on this many likely proposals. 3DIoUMatch: all
   detect_views: 1           # detection pools this many flips and quarter turns of a scan, up to 8. VoteNet: 1
   detect_density: 1         # and takes this many times the centres and proposals of training. VoteNet: 1
+  detect_statistics: 0      # and this share of BatchNorm's statistics from the scan itself. VoteNet: 0
 
 pretrain:
   shipped: false            # true: take the model that comes with ohda, as `ohda preset shipped` does

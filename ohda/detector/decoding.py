@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ohda.detector.device import mixed_precision
+from ohda.detector.own_statistics import OwnStatistics
 from ohda.detector.pooling import Views, pooled
 from ohda.detector.refiner import Refiner
 from ohda.detector.replay import Replayed
@@ -15,7 +16,7 @@ from ohda.detector.votenet import VoteNet
 from ohda.geometry.boxes import Boxes
 from ohda.kernels import ops
 from ohda.params.evaluate import Evaluate
-from ohda.shards.batch import Clouds, take
+from ohda.shards.batch import Clouds, select_scenes, take
 
 VOTENET_PROTOCOL = Evaluate(min_points=5, nms_iou=0.25, min_objectness=0.05)
 """The published values, for use outside a project, where there is no params.yaml."""
@@ -48,13 +49,17 @@ class Decoder:
 
     def __init__(self, network: VoteNet, protocol: Evaluate) -> None:
         self.network, self.protocol = network, protocol
-        self._views = Views(network.spec.network.detect_views, network.spec.aligned).to(network.device)
+        shape = network.spec.network
+        self._views = Views(shape.detect_views, network.spec.aligned).to(network.device)
+        self._own = OwnStatistics(network, shape.detect_statistics) if shape.detect_statistics else None
         self._by_shape: dict[torch.Size, Replayed[tuple[Tensor, ...]]] = {}
         self._lock = threading.Lock()  # a replay's inputs and results are shared between calls
 
     @torch.inference_mode()
     def __call__(self, clouds: Clouds) -> list[Detections]:
         shape, classes = clouds.points.shape, self.network.spec.classes
+        if self._own and shape[0] > 1:  # no scan's boxes may depend on its batch
+            return [self(select_scenes(clouds, slice(row, row + 1)))[0] for row in range(shape[0])]
         with self._lock:
             if shape not in self._by_shape:
                 self._by_shape[shape] = Replayed(self._decode, self.network.device)
@@ -64,19 +69,20 @@ class Decoder:
         ]
 
     def _decode(self, clouds: Clouds) -> tuple[Tensor, ...]:
-        shape, protocol = self.network.eval().spec.network, self.protocol
+        shape, protocol = self.network.spec.network, self.protocol
         with mixed_precision(self.network.device):
+            network = self._own.network_for(clouds) if self._own else self.network.eval()
             if shape.iou_points or shape.detect_views > 1:
-                boxes, scores = self._refined_and_pooled(clouds)
+                boxes, scores = self._refined_and_pooled(network, clouds)
                 rank, label = scores.max(dim=-1)
                 return boxes, scores, survivors(boxes, rank, label, clouds.points, protocol)
-            prediction = self.network(clouds)
-        boxes, label = self.network.boxes(prediction), prediction.class_logits.argmax(dim=-1)
+            prediction = network(clouds)
+        boxes, label = network.boxes(prediction), prediction.class_logits.argmax(dim=-1)
         kept = survivors(boxes, prediction.objectness(), label, clouds.points, protocol)
         return boxes, prediction.scores(), kept
 
-    def _refined_and_pooled(self, clouds: Clouds) -> tuple[Tensor, Tensor]:
-        network, views, seen = self.network, self._views, self._views.clouds(clouds)
+    def _refined_and_pooled(self, network: VoteNet, clouds: Clouds) -> tuple[Tensor, Tensor]:
+        views, seen = self._views, self._views.clouds(clouds)
         prediction = network(seen)
         boxes, scores, objectness = network.boxes(prediction), prediction.scores(), prediction.objectness()
         best, kept = best_after_nms(

@@ -61,6 +61,7 @@ def _spec(sizes: dict[str, list[float]], boxes: BoxConvention, points: int) -> S
         iou_boxes=256,
         detect_views=1,
         detect_density=1,
+        detect_statistics=0,
     )
     return Spec(classes=list(sizes), size_templates=list(sizes.values()), boxes=boxes, network=network)
 

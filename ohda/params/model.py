@@ -2,7 +2,7 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from ohda.params.section import Count, Positive, Section, Whole
+from ohda.params.section import Count, Positive, Section, Share, Whole
 
 POINTS_PER_GROUP = 64  # the most that the fused layers pool at once
 
@@ -32,6 +32,7 @@ class Model(Section):
     iou_boxes: Count
     detect_views: Annotated[Count, Field(le=8)]
     detect_density: Annotated[Count, Field(le=4)]
+    detect_statistics: Share
 
     @property
     def detect_centres(self) -> int:

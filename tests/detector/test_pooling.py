@@ -1,9 +1,14 @@
+import copy
+
+import numpy as np
 import pytest
 import torch
 
 from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder
+from ohda.detector.own_statistics import OwnStatistics
 from ohda.detector.pooling import pooled
 from ohda.kernels import ops
+from ohda.shards.batch import select_scenes
 from ohda.shards.feed import Feed
 
 
@@ -42,3 +47,20 @@ def test_only_detection_takes_the_denser_centres(make_network, shards):
         prediction = network(batch.clouds)
         assert prediction.seeds.shape[1] == factor * shape.centres[1]
         assert prediction.center.shape[1] == factor * shape.proposals
+
+
+def test_a_scans_own_statistics_count_for_that_scan_alone(make_network, feed):
+    network, clouds = make_network(detect_statistics=0.25), next(feed.in_order(2))[1].clouds
+    before = copy.deepcopy(network.state_dict())
+    first, second = Decoder(network, VOTENET_PROTOCOL)(clouds)
+    (alone,) = Decoder(network, VOTENET_PROTOCOL)(select_scenes(clouds, slice(1, 2)))
+    assert len(second.array) and np.array_equal(second.array, alone.array)
+    torch.testing.assert_close(network.state_dict(), before)
+    assert not np.array_equal(first.scores, Decoder(make_network(), VOTENET_PROTOCOL)(clouds)[0].scores)
+
+
+def test_the_share_is_of_the_way_to_the_scans_statistics(make_network, feed):
+    network, clouds = make_network(), next(feed.in_order(1))[1].clouds
+    quarter, whole = (OwnStatistics(network, share).network_for(clouds).head[0].norm for share in (0.25, 1))
+    torch.testing.assert_close(quarter.running_mean, 0.25 * whole.running_mean)  # from 0
+    torch.testing.assert_close(quarter.running_var, 0.75 + 0.25 * whole.running_var)  # from 1

@@ -55,6 +55,7 @@ model:
   iou_boxes: 16
   detect_views: 1
   detect_density: 1
+  detect_statistics: 0
 pretrain:
   shipped: false
   steps: 1000

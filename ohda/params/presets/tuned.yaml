@@ -34,6 +34,7 @@ model:
   iou_width: 128
   iou_boxes: 64
   detect_views: 4
+  detect_statistics: 0.25
 pretrain:
   steps: 40000
   batch: 8

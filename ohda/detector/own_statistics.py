@@ -1,0 +1,25 @@
+"""Real scans differ from generated ones in ways that shift every layer's statistics. One scan shows how."""
+
+import copy
+
+import torch
+from torch import nn
+
+from ohda.detector.votenet import VoteNet
+from ohda.shards.batch import Clouds
+
+
+class OwnStatistics:
+    """A copy of a network, whose BatchNorm statistics go `share` of the way to those of each scan."""
+
+    def __init__(self, network: VoteNet, share: float) -> None:
+        self._trained, self._copy = network, copy.deepcopy(network)
+        for module in self._copy.modules():
+            if isinstance(module, nn.BatchNorm1d):
+                module.momentum = share
+
+    @torch.no_grad()
+    def network_for(self, scan: Clouds) -> VoteNet:
+        torch._foreach_copy_(list(self._copy.buffers()), list(self._trained.buffers()))
+        self._copy.train()(scan)
+        return self._copy.eval()
