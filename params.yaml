@@ -184,7 +184,6 @@ adapt:
     quarter_turns: true
     turn: 3
     scale: [0.9, 1.1]
-  frozen_norm: false        # keep the pretrained BatchNorm statistics. The paper: false
   teacher:
     enabled: true           # false: the student makes its own pseudo labels
     horizon: 0.15           # the share of the run that it averages over: decay = 1 - 1 / (horizon * steps)
@@ -194,9 +193,6 @@ adapt:
 cla:
   enabled: true
   weight: 0.3               # also that of mean_teacher's and st3d's pseudo labels
-  views: 1                  # the teacher pools this many flips and quarter turns of a scan. The paper: 1
-  objectness: 0             # also teach objectness, at this multiple of VoteNet's weight. The paper: 0
-  votes: 0                  # and the votes of seeds inside pseudo labels. The paper: 0
 
 # Holistic-level alignment: a domain discriminator on the proposals. global_dat takes all but `enabled`.
 hla:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from ohda.adaptation.settings import Settings
 from ohda.adaptation.teacher import Teacher, decay_for
@@ -69,14 +69,6 @@ class Adaptation(Objective):
         losses, terms = supervised_losses(student, seen.source, source), self.terms(seen, extra)
         total = weighted_sum(losses) + sum(weight * terms[name] for name, weight in self.loss_weights.items())
         return loss_curves(total, losses) | terms
-
-    def train(self, mode: bool = True) -> Self:
-        super().train(mode)
-        if self.settings.adapt.frozen_norm:
-            for module in self.student.modules():
-                if isinstance(module, nn.BatchNorm1d):
-                    module.eval()
-        return self
 
     def after_step(self, done: int) -> None:
         self.teacher.follow(self.student)

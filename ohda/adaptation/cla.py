@@ -2,9 +2,8 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from ohda.detector.losses import FAR, NEAR, box_terms, nearest_box, vote_loss, weighted_mean, weighted_sum
+from ohda.detector.losses import NEAR, box_terms, nearest_box, vote_loss, weighted_mean, weighted_sum
 from ohda.detector.prediction import Prediction
 from ohda.detector.turning import turned
 from ohda.detector.votenet import VoteNet
@@ -19,22 +18,6 @@ def class_level_loss(student: Prediction, pseudo: PaddedBoxes, weights: Tensor, 
     distance, nearest = nearest_box(student.clusters, pseudo)
     losses = weighted_sum(box_terms(student, pseudo, nearest, network))
     return weighted_mean(losses, (distance < NEAR) * take(weights, nearest))
-
-
-def pseudo_objectness_loss(
-    student: Prediction, pseudo: PaddedBoxes, candidates: PaddedBoxes, belief: Tensor
-) -> Tensor:
-    """Our addition. A proposal is an object near a pseudo label, and none far from every candidate.
-
-    Near other candidates it learns the teacher's (B, T) `belief`, so that doubtful objects are not unlearnt.
-    """
-    distance, nearest = nearest_box(student.clusters, candidates)
-    trusted = nearest_box(student.clusters, pseudo)[0] < NEAR
-    wanted = torch.where(trusted, 1, take(belief, nearest) * (distance < NEAR))
-    logit = student.objectness_logits[..., 1] - student.objectness_logits[..., 0]
-    losses = functional.binary_cross_entropy_with_logits(logit, wanted, reduction="none")
-    balance = 0.2 + 0.6 * wanted  # VoteNet's class weights at either end
-    return weighted_mean(balance * losses, (distance < NEAR) | (distance > FAR))
 
 
 def pseudo_vote_loss(student: Prediction, pseudo: PaddedBoxes) -> Tensor:

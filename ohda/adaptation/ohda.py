@@ -3,8 +3,7 @@
 from torch import Tensor
 
 from ohda.adaptation.adaptation import Adaptation, Seen
-from ohda.adaptation.cla import class_level_loss, pseudo_objectness_loss, pseudo_vote_loss
-from ohda.adaptation.ensemble import voted_candidates
+from ohda.adaptation.cla import class_level_loss
 from ohda.adaptation.hla import Adversary
 from ohda.adaptation.mpr import consistency_weights
 from ohda.adaptation.pcat import Epoch, Thresholds
@@ -12,8 +11,6 @@ from ohda.adaptation.self_training import LABELLING_BATCH, SelfTraining
 from ohda.adaptation.settings import Settings
 from ohda.adaptation.teacher import SCORES, Candidates
 from ohda.detector.device import mixed_precision
-from ohda.detector.losses import WEIGHTS
-from ohda.detector.pooling import Views
 from ohda.detector.votenet import VoteNet
 from ohda.shards.batch import Clouds, PaddedBoxes, select_scenes
 from ohda.shards.feed import Feed
@@ -44,7 +41,6 @@ class Ohda(Holistic, SelfTraining):
         super().__init__(student, source, target, settings)
         adapt, pcat = settings.adapt, settings.pcat
         self.loss_weights["loss/cla"] = settings.cla.weight
-        self.views = Views(settings.cla.views, student.spec.aligned)
         self.thresholds = Thresholds(pcat, len(student.spec.classes))
         epoch_steps = min(settings.epoch_steps(len(target)), adapt.steps)
         self.epoch = Epoch(epoch_steps, adapt.target_batch, self.box_count)
@@ -54,21 +50,14 @@ class Ohda(Holistic, SelfTraining):
             self.thresholds.start([self._candidates(batch.clouds)[0] for _, batch in batches])
 
     def terms(self, seen: Seen, extra: Clouds) -> dict[str, Tensor]:
-        cla, mpr = self.settings.cla, self.settings.mpr
+        mpr = self.settings.mpr
         candidates, perturbed = self._candidates(extra, mpr.passes if mpr.enabled else 0)
         self.epoch.record(candidates)
         pseudo = self.thresholds(candidates)
         weights = pseudo.valid.float()
         if mpr.enabled:
             weights = consistency_weights(pseudo, self.thresholds(perturbed), mpr.weight)
-        pseudo = seen.view.boxes(pseudo)
-        loss = class_level_loss(seen.target, pseudo, weights, self.student)
-        if cla.votes:
-            loss = loss + cla.votes * WEIGHTS["vote"] * pseudo_vote_loss(seen.target, pseudo)
-        if cla.objectness:
-            everything, belief = pseudo._replace(valid=candidates.valid), candidates.scores[..., 0]
-            objectness = pseudo_objectness_loss(seen.target, pseudo, everything, belief)
-            loss = loss + cla.objectness * WEIGHTS["objectness"] * objectness
+        loss = class_level_loss(seen.target, seen.view.boxes(pseudo), weights, self.student)
         return (
             super().terms(seen, extra) | {"loss/cla": loss} | self.count_curves(pseudo) | self._thresholds()
         )
@@ -84,12 +73,8 @@ class Ohda(Holistic, SelfTraining):
     def _candidates(self, clouds: Clouds, passes: int = 0) -> tuple[Candidates, Candidates]:
         """The teacher's, and those of MPR's perturbed teachers."""
         pcat, scenes = self.settings.pcat, len(clouds.points)
-        dropout = [self.settings.mpr.dropout] * passes
-        if self.views.count == 1:
-            found = self.teacher.candidates(clouds, pcat, [0.0, *dropout])
-            return select_scenes(found, slice(scenes)), select_scenes(found, slice(scenes, None))
-        voted = voted_candidates(self.teacher, self.views, clouds, pcat)
-        return voted, self.teacher.candidates(clouds, pcat, dropout) if passes else voted
+        found = self.teacher.candidates(clouds, pcat, [0.0] + [self.settings.mpr.dropout] * passes)
+        return select_scenes(found, slice(scenes)), select_scenes(found, slice(scenes, None))
 
     def _thresholds(self) -> dict[str, Tensor]:
         curves = {"thresholds/on_clamp": self.thresholds.on_clamp()}

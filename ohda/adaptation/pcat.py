@@ -21,7 +21,6 @@ class Thresholds(nn.Module):
     def __init__(self, settings: Pcat, classes: int) -> None:
         super().__init__()
         self.alpha, self.beta = settings.alpha, settings.beta
-        self.min_objectness = settings.min_objectness
         if settings.enabled:
             clamps = [getattr(settings.clamps, score) for score in SCORES]
         else:
@@ -51,7 +50,6 @@ class Thresholds(nn.Module):
     def _percentiles(self, seen: Iterable[Candidates]) -> Tensor:
         """Eq. 5. A class with no box keeps its threshold."""
         _, label, valid, scores = (torch.cat(field) for field in zip(*seen, strict=True))
-        valid = valid & (scores[..., 0] > self.min_objectness)  # a mean over views can fall below it
         percentiles = self.values.clone()
         for index in label[valid].unique():
             percentiles[index] = scores[valid & (label == index)].quantile(self.alpha / 100, dim=0)

@@ -50,26 +50,22 @@ def pooled(boxes: Tensor, scores: Tensor, views: int) -> tuple[Tensor, Tensor]:
     A match's scores count by its IoU with the box, so a box that one view alone has keeps 1 / V of its own.
     """
     overlap, strength = ops.box_iou(boxes, boxes), scores.amax(dim=-1)
-    match = best_in_each_view(overlap * strength[:, None], views)
+    count = boxes.shape[1] // views
+    match = (overlap * strength[:, None]).unflatten(2, (views, count)).argmax(dim=3)
+    match += count * torch.arange(views, device=match.device)  # (B, N, V)
     overlap = overlap.gather(2, match)
-    weights = overlap * (overlap > _SAME_BOX) * at_matches(strength, match).square()
-    return mean_box(boxes, match, weights), (at_matches(scores, match) * overlap[..., None]).mean(dim=2)
+    weights = overlap * (overlap > _SAME_BOX) * _matched(strength, match).square()
+    return _mean_box(boxes, match, weights), (_matched(scores, match) * overlap[..., None]).mean(dim=2)
 
 
-def best_in_each_view(fit: Tensor, views: int) -> Tensor:
-    """From the (B, N, N) fit of every pair, the (B, N, V) index of each box's match in each view."""
-    count = fit.shape[2] // views
-    return fit.unflatten(2, (views, count)).argmax(dim=3) + count * torch.arange(views, device=fit.device)
-
-
-def at_matches(values: Tensor, match: Tensor) -> Tensor:
+def _matched(values: Tensor, match: Tensor) -> Tensor:
     """(B, N, ...) to (B, N, V, ...)."""
     return take(values, match.flatten(1)).unflatten(1, match.shape[1:])
 
 
-def mean_box(boxes: Tensor, match: Tensor, weights: Tensor) -> Tensor:
+def _mean_box(boxes: Tensor, match: Tensor, weights: Tensor) -> Tensor:
     """A box whose weights are all 0 stays. Each keeps its heading: the mean of opposite ones is neither."""
-    center, size, yaw = at_matches(boxes, match).split([3, 3, 1], dim=-1)
+    center, size, yaw = _matched(boxes, match).split([3, 3, 1], dim=-1)
     crosswise = (2 * (yaw - boxes[:, :, None, 6:])).cos() < 0
     size = torch.where(crosswise, torch.cat([size[..., :2].flip(-1), size[..., 2:]], dim=-1), size)
     changes = torch.cat([center, size], dim=-1) - boxes[:, :, None, :6]

@@ -13,6 +13,5 @@ class Adapt(Training):
     method: Literal["ohda", "mean_teacher", "st3d", "global_dat", "batch_norm", "oracle"]
     source_batch: Count
     target_batch: Count
-    frozen_norm: bool
     teacher: Teacher
     keep: Literal["teacher", "student"]

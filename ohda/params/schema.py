@@ -47,13 +47,13 @@ class Params(Common):
                 )
             if stored.points < self.model.points:
                 raise ValueError(f"{name}.stored.points should be at least model.points")
-        known_views = min(self.pretrain.view.known_views, self.adapt.view.known_views)
-        for key, views in (("model.detect_views", self.model.detect_views), ("cla.views", self.cla.views)):
-            if views > known_views:
-                raise ValueError(
-                    f"{key} asks for flips or turns that training never shows. Lower it to {known_views},"
-                    " or enable them in pretrain.view and adapt.view"
-                )
+        if self.model.detect_views > (
+            known := min(self.pretrain.view.known_views, self.adapt.view.known_views)
+        ):
+            raise ValueError(
+                f"model.detect_views asks for flips or turns that training never shows. Lower it to {known},"
+                " or enable them in pretrain.view and adapt.view"
+            )
         if (needed := BOXES_OF_DATASET.get(self.target.dataset, self.boxes)) != self.boxes:
             frames = ", and vss.single_view.enabled: true for a source like its frames"
             raise ValueError(

@@ -5,23 +5,20 @@ import math
 import pytest
 import torch
 
-from ohda.adaptation.cla import class_level_loss, pseudo_objectness_loss, pseudo_vote_loss
-from ohda.adaptation.ensemble import fuse, voted_candidates
+from ohda.adaptation.cla import class_level_loss, pseudo_vote_loss
 from ohda.adaptation.hla import Adversary, ramp
 from ohda.adaptation.memory import Memory
 from ohda.adaptation.mpr import consistency_weights
 from ohda.adaptation.pcat import Epoch, Thresholds
 from ohda.adaptation.teacher import Candidates, Teacher, decay_for
-from ohda.detector.pooling import Views
 from ohda.detector.prediction import Prediction
 from ohda.detector.spec import Spec
 from ohda.detector.votenet import VoteNet
 from ohda.detector.votenet_heads import SCANNET
-from ohda.kernels import ops
 from ohda.params.hla import Hla
 from ohda.params.pcat import Clamps, Fixed
 from ohda.params.st3d import St3d
-from ohda.shards.batch import Clouds, PaddedBoxes
+from ohda.shards.batch import PaddedBoxes
 
 LN2 = math.log(2)
 
@@ -84,18 +81,6 @@ def test_only_seeds_inside_a_pseudo_label_vote_and_for_the_nearest_centre():
     seeds = torch.tensor([[[1.2, -0.8, 0], [2.4, 0, 0], [1.2, 0.8, 0], [0, 0, 0]]])
     proposals = student([0.0], [0.0])._replace(seeds=seeds, votes=seeds)
     assert pseudo_vote_loss(proposals, pseudo).item() == pytest.approx((1.6 + 0.2) / 2, rel=1e-5)
-
-
-def test_objectness_is_certain_on_pseudo_labels_the_teachers_on_other_candidates_and_none_elsewhere():
-    logits = torch.zeros(1, 4, 2, requires_grad=True)
-    proposals = student([1.0, 5.0, 5.4, 9.0], [0.0] * 4)._replace(objectness_logits=logits)
-    pseudo_objectness_loss(
-        proposals, cubes([1.0, None]), cubes([1.0, 5.0]), torch.tensor([[0.9, 0.25]])
-    ).backward()
-    # Each counted proposal's class weight, times what its even odds exceed the wanted by.
-    assert (3 * logits.grad[0, :, 1]).tolist() == pytest.approx(
-        [0.8 * -0.5, 0.35 * 0.25, 0, 0.2 * 0.5], abs=1e-5
-    )
 
 
 def test_eq_3_is_a_cross_entropy_that_the_discriminator_lowers_and_the_features_raise():
@@ -188,40 +173,6 @@ def test_eq_7_is_one_plus_the_mean_over_passes_of_the_best_overlap():
     weights = consistency_weights(pseudo, cubes(*first_pass, *second_pass), weight=3)
     # Half a cube's shift gives an IoU of 1/3. With no box near, or none at all, the best IoU is 0.
     assert weights[pseudo.valid].tolist() == pytest.approx([1 + 3 * (1 + 1 / 3) / 2, 1, 1])
-
-
-def test_views_average_what_they_agree_on_and_discount_the_rest():
-    boxes = cubes([1.0, 5.0, 9.0], [1.3, 9.0, None])
-    boxes.array[0, 0, 3], boxes.array[1, 0, 4], boxes.array[1, 0, 6] = 2, 1.7, math.pi / 2
-    boxes.label[1, 1] = 1
-    scores = torch.tensor(
-        [[[1, 0.9, 0.6], [0.6, 1, 0.5], [1, 0.8, 0.5]], [[0.5, 0.7, 0.3], [1, 0.1, 0.5], [1, 1, 1]]]
-    )
-    fused = fuse(Candidates(*map(Views(2, True).side_by_side, (*boxes, scores))), views=2)
-    assert fused.valid.all() and not fused.label.any()
-    # Seen by both, once crosswise; taken for another class by one; missed by one.
-    torch.testing.assert_close(
-        fused.scores[0], torch.tensor([[0.75, 0.8, 0.5], [1, 0.4, 0.5], [0.3, 1, 0.5]])
-    )
-    assert fused.array[0, :, 0].tolist() == pytest.approx([1.1, 9, 5])
-    assert fused.array[0, 0, 3:5].prod().item() == pytest.approx(1.9)
-
-
-@pytest.mark.parametrize("aligned", [True, False])
-def test_every_view_of_a_faultless_teacher_comes_back_to_the_same_box(aligned):
-    class Hull:
-        def candidates(self, clouds, settings):
-            low, high = clouds.points.aminmax(dim=1)
-            array = torch.cat([(low + high) / 2, high - low, torch.zeros(len(low), 1)], dim=1)[:, None]
-            ones = torch.ones(len(low), 1)
-            return Candidates(array, ones.long(), ones.bool(), torch.ones(len(low), 1, 3))
-
-    clouds = Clouds(torch.tensor([[[1.0, 2, 0], [4, 3, 1]], [[-5, 1, 0], [-4, 3, 2]]]), *torch.zeros(2, 2, 2))
-    views, plain = Views(8, aligned), Hull().candidates(clouds, None)
-    assert len(views.plans.unique(dim=0)) == 8
-    fused = voted_candidates(Hull(), views, clouds, None)
-    torch.testing.assert_close(fused.scores, plain.scores)
-    torch.testing.assert_close(ops.box_iou(fused.array, plain.array), torch.ones(2, 1, 1))
 
 
 def test_st3d_keeps_the_better_of_two_matching_boxes_and_forgets_what_it_stops_finding():

@@ -26,7 +26,6 @@ def settings(params):
     settings = Settings(params.adapt, params.cla, params.hla, params.pcat, params.mpr, params.st3d, seed=0)
     settings = changed(settings, "pcat", alpha=20, min_steps=1)
     settings = changed(settings, "pcat", fixed=Fixed(objectness=0.1, classification=0, iou=0))
-    settings = changed(changed(settings, "cla", views=1, objectness=0, votes=0), "adapt", frozen_norm=False)
     settings = changed(settings, "st3d", epochs=1)
     teacher = Teacher(enabled=True, horizon=0.8)
     return changed(settings, "adapt", steps=4, source_batch=2, target_batch=3, teacher=teacher)
@@ -71,10 +70,6 @@ def test_eq_9_adds_the_three_losses(make, settings):
         ("adapt", {"keep": "student"}),
         # These draw the same random numbers as the default, so only their effect can tell them apart.
         ("cla", {"weight": 5}),
-        ("cla", {"views": 2}),
-        ("cla", {"objectness": 1}),
-        ("cla", {"votes": 1}),
-        ("adapt", {"frozen_norm": True}),
         ("hla", {"reversal": 0}),
         ("mpr", {"weight": 0}),
     ],
@@ -108,13 +103,6 @@ def test_st3d_teaches_each_scan_its_own_boxes_and_labels_them_again(make, settin
     before = objective.state_dict()["memory.array"].clone()
     adapted(objective)
     assert not torch.equal(objective.state_dict()["memory.array"], before)
-
-
-def test_frozen_norm_keeps_the_pretrained_statistics(make, settings):
-    objective = make(changed(settings, "adapt", frozen_norm=True))
-    before = copy.deepcopy(dict(objective.student.named_buffers()))
-    adapted(objective)
-    torch.testing.assert_close(dict(objective.student.named_buffers()), before, rtol=0, atol=0)
 
 
 def test_a_higher_percentile_gives_fewer_pseudo_labels(make, settings):

@@ -6,9 +6,9 @@ import torch
 
 from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder
 from ohda.detector.own_statistics import OwnStatistics
-from ohda.detector.pooling import pooled
+from ohda.detector.pooling import Views, pooled
 from ohda.kernels import ops
-from ohda.shards.batch import select_scenes
+from ohda.shards.batch import Clouds, select_scenes
 from ohda.shards.feed import Feed
 
 
@@ -64,3 +64,16 @@ def test_the_share_is_of_the_way_to_the_scans_statistics(make_network, feed):
     quarter, whole = (OwnStatistics(network, share).network_for(clouds).head[0].norm for share in (0.25, 1))
     torch.testing.assert_close(quarter.running_mean, 0.25 * whole.running_mean)  # from 0
     torch.testing.assert_close(quarter.running_var, 0.75 + 0.25 * whole.running_var)  # from 1
+
+
+@pytest.mark.parametrize("aligned", [True, False])
+def test_each_view_comes_back_to_the_same_box(aligned):
+    def hulls(points):
+        low, high = points.aminmax(dim=1)
+        return torch.cat([(low + high) / 2, high - low, torch.zeros(len(low), 1)], dim=1)[:, None]
+
+    clouds = Clouds(torch.tensor([[[1.0, 2, 0], [4, 3, 1]], [[-5, 1, 0], [-4, 3, 2]]]), *torch.zeros(2, 2, 2))
+    views = Views(8, aligned)
+    found = views.side_by_side(views.back(hulls(views.clouds(clouds).points)))
+    assert len(views.plans.unique(dim=0)) == 8
+    torch.testing.assert_close(ops.box_iou(found, hulls(clouds.points)), torch.ones(2, 8, 1))

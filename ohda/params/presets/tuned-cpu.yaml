@@ -1,4 +1,4 @@
-# The shipped model's recipe: `tuned`, cut to an hour and a half on one core. Needs `ohda data add furniture`.
+# The shipped model's recipe: `tuned`, cut to what two cores do in an hour or so. Needs `ohda data add furniture`.
 extends: tuned
 source: {rooms: 4000, val_share: 0.025}
 augment:
@@ -17,3 +17,4 @@ model:
   iou_boxes: 16
   detect_density: 2
 pretrain: {steps: 8000, learning_rate: 0.006}
+adapt: {steps: 120}

@@ -41,10 +41,11 @@ pretrain:
   learning_rate: 0.004
   weight_decay: 0.1
 adapt:
-  steps: 400
-  source_batch: 8
+  steps: 500
+  source_batch: 4
   target_batch: 4
   learning_rate: 0.0005
+  teacher: {horizon: 0.3}
 cla: {weight: 1}
 pcat:
   alpha: 80
