@@ -34,18 +34,21 @@ def main(recorder: Recorder, model: Model, pretrain: Pretrain, seed: int) -> Non
 
 
 def shipped_network(wanted: Spec, device: torch.device) -> VoteNet:
+    """With the `model.detect_` keys of params.yaml, on which no weight depends."""
     network = load_model(SHIPPED_MODEL, device)
-    theirs, ours = (
-        {"classes": spec.classes, "boxes": spec.boxes}
-        | {f"model.{key}": value for key, value in spec.network}
-        for spec in (network.spec, wanted)
-    )
+    theirs, ours = _trained_with(network.spec), _trained_with(wanted)
     if key := next((key for key in ours if ours[key] != theirs[key]), None):
         raise OhdaError(
             f"params.yaml: {key} is {ours[key]}, but the shipped model's is {theirs[key]}."
             " Run `ohda preset shipped`, or set pretrain.shipped: false."
         )
+    network.spec = network.spec.model_copy(update={"network": wanted.network})
     return network
+
+
+def _trained_with(spec: Spec) -> dict[str, object]:
+    shape = {f"model.{key}": value for key, value in spec.network if not key.startswith("detect_")}
+    return {"classes": spec.classes, "boxes": spec.boxes, **shape}
 
 
 if __name__ == "__main__":

@@ -28,6 +28,12 @@ def test_params_for_another_network_are_refused(make_network):
         shipped_network(make_network().spec, CPU)
 
 
+def test_detection_settings_come_from_the_params():
+    spec = load_model(SHIPPED_MODEL, CPU).spec
+    wanted = spec.model_copy(update={"network": spec.network.model_copy(update={"detect_views": 1})})
+    assert shipped_network(wanted, CPU).spec == wanted != spec
+
+
 def test_by_default_it_finds_the_furniture_of_rooms_unlike_its_own(params, ohda_command, tmp_path):
     dataset = SimulatedScans(params.target.simulated, params.classes, "aligned", data_seed=0)
     scans, detector = [dataset.read(f"scan{number}").scenes[0] for number in range(4)], ohda.Detector.load()
