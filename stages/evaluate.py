@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ohda.detector.detector import MIN_SCORE
+from ohda.detector.decoding import MIN_SCORE
 from ohda.detector.device import claim_machine
 from ohda.detector.model_file import load_model
 from ohda.evaluation.average_precision import areas, precision_curves, precision_envelopes

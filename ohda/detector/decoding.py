@@ -20,6 +20,7 @@ from ohda.shards.batch import Clouds, select_scenes, take
 
 VOTENET_PROTOCOL = Evaluate(min_points=5, nms_iou=0.25, min_objectness=0.05)
 """The published values, for use outside a project, where there is no params.yaml."""
+MIN_SCORE = 0.5  # of a box that users are shown
 
 # What is worth refining and pooling, in each view.
 _SHORTLIST, _SAME_PROPOSAL, _HOPELESS = 128, 0.8, 0.01

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ohda.detector.clouds import clouds_of
-from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder, Detections
+from ohda.detector.decoding import MIN_SCORE, VOTENET_PROTOCOL, Decoder, Detections
 from ohda.detector.device import choose_device
 from ohda.detector.model_file import load_model
 from ohda.detector.votenet import VoteNet
@@ -19,8 +19,6 @@ from ohda.geometry.room_scan import as_points
 from ohda.geometry.tiling import even_points, merged, tiles
 from ohda.runtime.progress import say
 from ohda.shipped.paths import SHIPPED_MODEL
-
-MIN_SCORE = 0.5
 
 
 class Detector:
