@@ -1,23 +1,15 @@
 """Turning other people's bytes into values, without running any of them as code."""
 
 import io
-import pickle
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.limits import refuse_unpacking
-
-_ARRAY_BUILDERS = {
-    "numpy._core.multiarray.scalar",
-    "numpy._core.numeric._frombuffer",
-    "_codecs.encode",
-}
 
 
 @contextmanager
@@ -57,37 +49,3 @@ def xyz_columns(rows: np.ndarray) -> np.ndarray:
     if rows.ndim != 2 or rows.shape[1] < 3:
         raise ValueError(f"its shape is {rows.shape}, not (N, 6)")
     return rows[:, :3].astype(np.float64)
-
-
-def load_pickle(content: bytes, *records: type) -> Any:
-    """A pickle of plain values, numpy arrays and `records`."""
-    unpickler = _ArrayUnpickler(io.BytesIO(content))
-    unpickler.allowed = _ARRAY_BUILDERS | {f"{record.__module__}.{record.__name__}" for record in records}
-    return unpickler.load()
-
-
-def _plain_dtype(*description: Any) -> np.dtype:
-    """An array of objects holds pointers, which a file must not get to choose."""
-    if (dtype := np.dtype(*description)).kind not in "biufSU":
-        raise pickle.UnpicklingError(f"it has an array of {dtype}, and only plain data is allowed")
-    return dtype
-
-
-_STAND_INS = {
-    "numpy.dtype": _plain_dtype,
-    "numpy.ndarray": None,  # only ever an argument of the next; called, it would take any dtype
-    "numpy._core.multiarray._reconstruct": lambda *ignored: np.empty(0),
-    "__builtin__.bytes": lambda: b"",  # given a number, the real one would allocate that much
-}
-
-
-class _ArrayUnpickler(pickle.Unpickler):
-    allowed: set[str]
-
-    def find_class(self, module: str, name: str) -> Any:
-        module = module.replace("numpy.core.", "numpy._core.")  # renamed in numpy 2
-        if f"{module}.{name}" in _STAND_INS:
-            return _STAND_INS[f"{module}.{name}"]
-        if f"{module}.{name}" not in self.allowed:
-            raise pickle.UnpicklingError(f"it asks to run {module}.{name}, and only plain data is allowed")
-        return super().find_class(module, name)

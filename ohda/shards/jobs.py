@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ohda.datasets.dataset import Split
-from ohda.datasets.decoding import load_pickle
 from ohda.datasets.omissions import Omissions
+from ohda.datasets.pickles import load_pickle
 from ohda.geometry.boxes import Boxes
 from ohda.runtime.files import replacing
 from ohda.runtime.parallel import parallel_map

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from ohda.datasets.decoding import load_pickle
 from ohda.datasets.layouts import layouts_of, recognise
+from ohda.datasets.pickles import load_pickle
 from ohda.runtime.errors import OhdaError
 from tests.datasets import test_front3d as front3d
 from tests.datasets import test_scannet as scannet
@@ -87,6 +87,20 @@ def test_a_pickle_in_a_dataset_runs_nothing(tmp_path, dataset, write, pattern):
 def test_a_pickle_cannot_make_an_array_of_pointers(value):
     with pytest.raises((pickle.UnpicklingError, TypeError)):
         load_pickle(pickle.dumps(value))
+
+
+@pytest.mark.parametrize("state", [(3, "<", None, None, None, -1, -1, 63), (3, "<", None, -1, -1, 0)])
+def test_a_pickle_cannot_give_a_dtype_its_inner_state(state):
+    class Spoilt:
+        def __reduce__(self):
+            return np.dtype, ("f8", False, True), state
+
+    class Array:
+        def __reduce__(self):
+            return *np.ones(2).__reduce__()[:2], (1, (2,), Spoilt(), False, np.ones(2).tobytes())
+
+    array = load_pickle(pickle.dumps(Array()))
+    assert array.tolist() == [1, 1] and not array.dtype.hasobject
 
 
 @pytest.mark.parametrize("protocol", [2, 3, 4, 5])

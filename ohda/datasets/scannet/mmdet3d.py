@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ohda.datasets.decoding import load_pickle
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.mmdet3d_files import bin_points, match_points, scan_name
+from ohda.datasets.pickles import load_pickle
 from ohda.datasets.scannet.scans import ExportedScans, Scan, align, alignment, stored_boxes
 from ohda.geometry.boxes import Boxes
 from ohda.runtime.errors import OhdaError

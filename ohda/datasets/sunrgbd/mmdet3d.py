@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ohda.datasets.decoding import load_pickle
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.mmdet3d_files import bin_points, match_points, scan_name
 from ohda.datasets.omissions import Omissions
+from ohda.datasets.pickles import load_pickle
 from ohda.datasets.sunrgbd.frames import UNVERSIONED, Frames, indexed_labels, labelled_boxes
 from ohda.datasets.sunrgbd.yaw_sign import settled_sign, yaw_votes
 from ohda.geometry.boxes import Boxes
