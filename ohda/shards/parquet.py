@@ -84,7 +84,8 @@ class Shard:
             self.point_count: int = header["points"]
             self.labelling = Labelling(header["classes"], header["boxes"])
             groups = [metadata.row_group(number).num_rows for number in range(metadata.num_row_groups)]
-            if metadata.schema.to_arrow_schema() != _SCHEMA or sum(groups) != self.scene_count:
+            counted = sum(groups) == self.scene_count and self.point_count >= min(1, self.scene_count)
+            if metadata.schema.to_arrow_schema() != _SCHEMA or not counted:
                 raise ValueError("its footer, which has no checksum, is damaged")
 
     def boxes(self) -> list[tuple[str, Boxes]]:
@@ -112,6 +113,8 @@ class Shard:
             table = file.read(list(columns))
             if table.num_rows != self.scene_count:
                 raise ValueError("rows are missing")
+            if "x" in columns and sum(len(row) for row in table["x"]) != self.point_count:
+                raise ValueError("its header, which has no checksum, counts other points")
             return table
 
     @contextmanager

@@ -9,7 +9,7 @@ import trimesh
 from pydantic import ValidationError
 
 from ohda.datasets.front3d import houses
-from ohda.datasets.front3d.mesh import in_box
+from ohda.datasets.front3d.mesh import Mesh, in_box
 from ohda.datasets.front3d.reader import Front3dReader
 from ohda.datasets.layouts import FRONT3D, recognise
 from ohda.datasets.registry import open_front3d, register
@@ -341,3 +341,9 @@ def test_real_houses(shared):
     skipped = sum((reading.skipped for split in readings for reading in readings[split]), Counter())
     assert min(kept.values()) > 0 and sum(kept.values()) == 18
     assert sum(count for reason, count in skipped.items() if reason.startswith("rooms")) == 52 - 18
+
+
+@pytest.mark.parametrize("far", [np.nan, np.inf, 1e300])
+def test_a_vertex_that_float32_cannot_hold_is_refused(far):
+    with pytest.raises(ValueError, match="not finite"):
+        Mesh.checked(np.array([[0, 0, 0], [1, 0, 0], [0, far, 0]]), np.array([[0, 1, 2]]))

@@ -46,6 +46,15 @@ def test_newer_and_broken_shards_are_refused(tmp_path, scans, monkeypatch):
         Shard(path)
 
 
+def test_a_wrong_count_of_points_is_refused(tmp_path, scans):
+    write_shard(path := tmp_path / "a.parquet", scans[:1], LABELLING)
+    table = parquet.pq.read_table(path)
+    header = table.schema.metadata[b"ohda"].replace(b'"points": ', b'"points": 1')
+    parquet.pq.write_table(table.replace_schema_metadata({"ohda": header}), path)
+    with pytest.raises(OhdaError, match="not a whole ohda shard"):
+        list(Shard(path).scenes())
+
+
 def test_each_stored_order_is_a_farthest_point_order_from_its_own_start(scans):
     scene, orders = sample_scene(scans[0], Stored(points=900, centres=40, orders=3), np.random.default_rng(0))
     assert len(scene.points) == 900 and len(set(orders[:, 0])) == 3

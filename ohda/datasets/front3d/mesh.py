@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from trimesh.triangles import closest_point
 
+_FARTHEST = 1e12  # in any unit; areas of larger things overflow float32
+
 
 class Mesh(NamedTuple):
     vertices: np.ndarray  # (V, 3)
@@ -18,8 +20,8 @@ class Mesh(NamedTuple):
         used, renumbered = np.unique(faces, return_inverse=True)
         if not len(used) or used[0] < 0 or used[-1] >= len(vertices):
             raise ValueError("it has no faces, or faces without vertices")
-        if not np.isfinite(vertices[used]).all():
-            raise ValueError("a vertex is not finite")
+        if not (np.abs(vertices[used]) < _FARTHEST).all():
+            raise ValueError("a vertex is not finite, or impossibly far")
         return cls(vertices[used], renumbered.reshape(-1, 3))
 
     @classmethod
