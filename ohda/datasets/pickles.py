@@ -34,7 +34,8 @@ class _Array(np.ndarray):
     def __setstate__(self, state: Any) -> None:
         _, shape, dtype, by_columns, content = state
         whole = _from_bytes(content, dtype, shape, "F" if by_columns else "C")
-        super().__setstate__((1, whole.shape, whole.dtype, False, whole.tobytes()))
+        checked: Any = 1, whole.shape, whole.dtype, False, whole.tobytes()
+        super().__setstate__(checked)
 
     def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
         """What is computed from it is a plain array."""
