@@ -64,6 +64,7 @@ def pink_share(image):
     return np.mean((red > blue + 30) & (blue > green + 20))
 
 
+@pytest.mark.slow  # drawing its 3D panels without a GPU can take minutes
 def test_a_labelled_run(open_page, run):
     page = open_page(report_page(run))
     before = run.models[0].on_target["map25"]
