@@ -71,7 +71,7 @@ class Decoder:
 
     def _decode(self, clouds: Clouds) -> tuple[Tensor, ...]:
         shape, protocol = self.network.spec.network, self.protocol
-        with mixed_precision(self.network.device):
+        with mixed_precision(self.network.device, training=False):
             network = self._own.network_for(clouds) if self._own else self.network.eval()
             if shape.iou_points or shape.detect_views > 1:
                 boxes, scores = self._refined_and_pooled(network, clouds)

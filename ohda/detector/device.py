@@ -48,15 +48,17 @@ def claim_machine() -> torch.device:
     return device
 
 
-def precision(device: torch.device) -> torch.dtype:
-    """Of the features. Coordinates and losses are always fp32."""
-    return (
-        torch.bfloat16 if not forces_fp32() and device.type == "cuda" and _has_bf16(device) else torch.float32
-    )
+def precision(device: torch.device, training: bool = True) -> torch.dtype:
+    """Of the features. Coordinates and losses are always fp32, and so is detection on a CPU."""
+    if device.type == "cuda":
+        return torch.bfloat16 if not forces_fp32() and _has_bf16(device) else torch.float32
+    # Without these instructions bf16 is emulated, and far slower.
+    pays = training and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if not forces_fp32() and pays else torch.float32
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision(device) == torch.bfloat16)
+def mixed_precision(device: torch.device, training: bool = True) -> AbstractContextManager[object]:
+    return torch.autocast(device.type, torch.bfloat16, enabled=precision(device, training) == torch.bfloat16)
 
 
 @functools.cache

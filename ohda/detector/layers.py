@@ -66,7 +66,9 @@ class PointNet(nn.Module):
             )
         values = functional.linear(local, weight)
         if embedded is not None and index is not None:
-            values = blend(embedded, index, shares).unflatten(-2, local.shape[1:3]).add_(values)
+            blended = blend(embedded, index, shares).unflatten(-2, local.shape[1:3])
+            # Broadcasting to one pass would cost a sum in the backward pass.
+            values = blended.add_(values.view_as(blended) if values.numel() == blended.numel() else values)
         return self.last.norm(self.last.linear(self.second(self.first.norm(values))), pool=True)
 
 

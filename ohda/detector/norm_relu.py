@@ -14,6 +14,8 @@ from ohda.kernels import ops
 from ohda.kernels.batches import thread_pool
 from ohda.runtime.ranks import rank_count, sum_over_ranks
 
+_FUSED_TYPES = torch.float32, torch.bfloat16
+
 
 class NormRelu(nn.BatchNorm1d):
     """Normalises over all but the last dimension. With `pool`, (..., K, C) gives the maximum, (..., C).
@@ -24,7 +26,7 @@ class NormRelu(nn.BatchNorm1d):
     def forward(self, values: Tensor, pool: bool = False) -> Tensor:
         if not pool and (fused := gpu_layers(values)):
             return fused.norm_relu(values, self)
-        on_host = values.is_cpu and values.dtype == torch.float32 and not torch.compiler.is_compiling()
+        on_host = values.is_cpu and values.dtype in _FUSED_TYPES and not torch.compiler.is_compiling()
         if on_host and (self.training or not torch.is_grad_enabled()):
             return _Fused.apply(values, self.weight, self.bias, self, pool)
         return self.plain(values, pool)
@@ -87,7 +89,7 @@ class _Fused(torch.autograd.Function):
             )
         context.save_for_backward(*map(torch.from_numpy, (groups, pooled, state)))
         context.shape = values.shape
-        return torch.from_numpy(result.reshape(*values.shape[: -1 - pool], -1))
+        return torch.from_numpy(result.reshape(*values.shape[: -1 - pool], -1)).view(values.dtype)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
@@ -99,7 +101,8 @@ class _Fused(torch.autograd.Function):
             for_values = kernels.backward(
                 groups, pooled, state, gradient, *_over_ranks(for_parameters, groups)
             )
-        return *map(torch.from_numpy, (for_values.reshape(context.shape), *for_parameters)), None, None
+        result = torch.from_numpy(for_values.reshape(context.shape)).view(gradients[0].dtype)
+        return result, *map(torch.from_numpy, for_parameters), None, None
 
 
 def _over_ranks(sums: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, int]:
@@ -108,4 +111,5 @@ def _over_ranks(sums: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().contiguous().numpy()
+    tensor = tensor.detach().contiguous()
+    return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()

@@ -43,7 +43,7 @@ def separability(source: np.ndarray, target: np.ndarray) -> float | None:
 @torch.inference_mode()
 def _proposal_features(network: VoteNet, shards: Sequence[Shard]) -> np.ndarray:
     feed = Feed(shards[:: math.ceil(len(shards) / _SHARDS)], network.spec.network, network.device)
-    with mixed_precision(network.device):
+    with mixed_precision(network.device, training=False):
         features = [
             network.eval()(batch.clouds).features[:, :_PROPOSALS] for _, batch in feed.in_order(_BATCH)
         ]

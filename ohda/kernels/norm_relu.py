@@ -1,7 +1,7 @@
 """BatchNorm, ReLU and max-pooling on the CPU, in as few passes over memory as they allow.
 
-The plain twin is torch's own layers, in `NormRelu`. Values are contiguous float32, in G groups of K rows of
-C channels; K = 1 means no pooling. Sums are in float64 and do not depend on the number of threads.
+The plain twin is torch's own layers, in `NormRelu`. Values are contiguous float32 or bfloat16, in G groups
+of K rows of C channels; K = 1 means no pooling. Sums are in float64 and do not depend on the thread count.
 
 Each pass is two calls, the sums and the rest, so that several processes can add up their sums in between.
 """
@@ -10,6 +10,8 @@ import math
 
 import numba
 import numpy as np
+
+from ohda.kernels.bfloat16 import narrowed, widened
 
 _PARTS = 32  # at most; threads share them out
 _ROWS_SIDE_BY_SIDE = 8  # a row of 16 channels is too short a loop for vector instructions
@@ -63,14 +65,14 @@ def forward(
         state[_SHIFT, c] = bias[c] - mean * state[_SCALE, c]
 
     # Scaling and ReLU keep or reverse the order of values, so pooling can come first.
-    pooled = groups.reshape(-1, channels) if size == 1 else np.empty((count, channels), np.float32)
+    pooled = groups.reshape(-1, channels) if size == 1 else np.empty((count, channels), groups.dtype)
     if size > 1:
         split = math.gcd(count, _PARTS)
         sources, targets = groups.reshape(split, -1, size, channels), pooled.reshape(split, -1, channels)
         scale = _tiled(state, channels)[_SCALE]
         for part in numba.prange(split):
             _pool(sources[part], targets[part], scale)
-    result = np.empty((count, channels), np.float32)
+    result = np.empty((count, channels), groups.dtype)
     inputs, outputs = _parts(pooled, channels), _parts(result, channels)
     coefficients = _tiled(state, inputs.shape[2])
     for part in numba.prange(len(inputs)):
@@ -109,7 +111,7 @@ def backward(
         state[_SLOPE, c] = -share * state[_PRECISION, c] * totals[0, c]
         state[_OFFSET, c] = -share * totals[1, c] - state[_SLOPE, c] * state[_MEAN, c]
 
-    result = np.empty((count, size, channels), np.float32)
+    result = np.empty((count, size, channels), groups.dtype)
     if size == 1:
         inputs, incoming = _parts(pooled, channels), _parts(gradient, channels)
         outputs, coefficients = _parts(result, channels), _tiled(state, inputs.shape[2])
@@ -160,7 +162,7 @@ def _by_channel(sums: np.ndarray, channels: int) -> np.ndarray:
 def _add_moments(values: np.ndarray, sums: np.ndarray) -> None:
     for row in range(len(values)):
         for c in range(values.shape[1]):
-            value = np.float64(values[row, c])
+            value = np.float64(widened(values[row, c]))
             sums[0, c] += value
             sums[1, c] += value * value
 
@@ -170,8 +172,9 @@ def _affine_relu(values: np.ndarray, result: np.ndarray, coefficients: np.ndarra
     scale, shift = coefficients[_SCALE], coefficients[_SHIFT]
     for row in range(len(values)):
         for c in range(values.shape[1]):
-            value = values[row, c] * scale[c] + shift[c]
-            result[row, c] = np.float32(0) if value < 0 else value  # NaN stays NaN, so divergence shows
+            value = widened(values[row, c]) * scale[c] + shift[c]
+            # NaN stays NaN, so divergence shows.
+            result[row, c] = narrowed(np.float32(0) if value < 0 else value, result)
 
 
 @_inner
@@ -188,9 +191,10 @@ def _add_gradients(
     scale, shift = coefficients[_SCALE], coefficients[_SHIFT]
     for row in range(len(values)):
         for c in range(values.shape[1]):
-            passed = np.float64(_through_relu(gradient[row, c], values[row, c], scale[c], shift[c]))
+            value = widened(values[row, c])
+            passed = np.float64(_through_relu(widened(gradient[row, c]), value, scale[c], shift[c]))
             sums[0, c] += passed
-            sums[1, c] += passed * values[row, c]
+            sums[1, c] += passed * value
 
 
 @_inner
@@ -201,8 +205,9 @@ def _input_gradient(
     slope, offset = coefficients[_SLOPE], coefficients[_OFFSET]
     for row in range(len(values)):
         for c in range(values.shape[1]):
-            passed = _through_relu(gradient[row, c], values[row, c], scale[c], shift[c])
-            result[row, c] = scale[c] * passed + slope[c] * values[row, c] + offset[c]
+            value = widened(values[row, c])
+            passed = _through_relu(widened(gradient[row, c]), value, scale[c], shift[c])
+            result[row, c] = narrowed(scale[c] * passed + slope[c] * value + offset[c], result)
 
 
 @_inner
@@ -213,7 +218,7 @@ def _pool(groups: np.ndarray, result: np.ndarray, scale: np.ndarray) -> None:
         for k in range(1, groups.shape[1]):
             for c in range(len(scale)):
                 value, best = groups[group, k, c], result[group, c]
-                result[group, c] = value if (value - best) * scale[c] > 0 else best
+                result[group, c] = value if (widened(value) - widened(best)) * scale[c] > 0 else best
 
 
 @_inner
@@ -225,10 +230,11 @@ def _pooled_gradient(
     unclaimed = np.empty(len(scale), np.float32)
     for group in range(len(groups)):
         for c in range(len(scale)):
-            unclaimed[c] = scale[c] * _through_relu(gradient[group, c], pooled[group, c], scale[c], shift[c])
+            arriving, best = widened(gradient[group, c]), widened(pooled[group, c])
+            unclaimed[c] = scale[c] * _through_relu(arriving, best, scale[c], shift[c])
         for k in range(groups.shape[1]):
             for c in range(len(scale)):
-                value, waiting = groups[group, k, c], unclaimed[c]
-                claimed = waiting if value == pooled[group, c] else np.float32(0)
+                value, waiting = widened(groups[group, k, c]), unclaimed[c]
+                claimed = waiting if value == widened(pooled[group, c]) else np.float32(0)
                 unclaimed[c] = waiting - claimed
-                result[group, k, c] = claimed + slope[c] * value + offset[c]
+                result[group, k, c] = narrowed(claimed + slope[c] * value + offset[c], result)
