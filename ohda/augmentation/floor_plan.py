@@ -4,8 +4,8 @@ import numba
 import numpy as np
 from scipy import ndimage
 
-from ohda.augmentation.cells import one_per_cell
 from ohda.geometry.boxes import UNLABELLED, Boxes
+from ohda.geometry.cells import one_per_cell
 from ohda.geometry.scene import BACKGROUND, FLOOR, OPENINGS, Scene
 from ohda.kernels.box_iou import box_iou
 

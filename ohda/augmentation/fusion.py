@@ -6,8 +6,8 @@ import numba
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ohda.augmentation.cells import one_per_cell
 from ohda.augmentation.flaws import waves
+from ohda.geometry.cells import one_per_cell
 from ohda.geometry.scene import Scene
 from ohda.params.vss import Fusion
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ohda.augmentation.cameras import aim_camera
-from ohda.augmentation.cells import point_spacing
 from ohda.augmentation.depth_image import render
 from ohda.augmentation.flaws import outside_holes, warp_offsets
 from ohda.augmentation.floor_plan import FloorPlan
 from ohda.augmentation.hidden_points import unhidden
 from ohda.augmentation.motion import Motion
 from ohda.augmentation.visibility import ASPECT, visible
+from ohda.geometry.cells import point_spacing
 from ohda.geometry.scene import Scene
 from ohda.params.vss import SingleView
 

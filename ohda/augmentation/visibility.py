@@ -9,7 +9,7 @@ is farther at one of them. That needs neither normals nor a tolerance loose enou
 import numba
 import numpy as np
 
-from ohda.augmentation.cells import point_spacing
+from ohda.geometry.cells import point_spacing
 
 ASPECT = 3 / 4
 _NEAREST = 0.1

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ohda.augmentation.cameras import place_cameras
-from ohda.augmentation.cells import one_per_cell
 from ohda.augmentation.flaws import outside_holes, warp_offsets
 from ohda.augmentation.floor_plan import FloorPlan
 from ohda.augmentation.motion import Motion
 from ohda.augmentation.visibility import visible
+from ohda.geometry.cells import one_per_cell
 from ohda.geometry.scene import Scene
 from ohda.params.vss import Scanner
 

@@ -5,6 +5,8 @@ import numpy as np
 
 from ohda.kernels.batches import native
 
+_DENSITY_CELL = 0.25  # m
+
 
 def one_per_cell(points: np.ndarray, size: float) -> np.ndarray:
     """The ascending indices of the first point of each occupied cell."""
@@ -16,6 +18,13 @@ def cell_populations(points: np.ndarray, size: float) -> np.ndarray:
     """For each point, how many points its cell holds."""
     first = _first_in_cell(native(points), float(size))
     return np.bincount(first)[first]
+
+
+def point_spacing(points: np.ndarray) -> float:
+    """The side of the square of surface that one point stands for."""
+    counts = np.bincount(_first_in_cell(native(points), _DENSITY_CELL))
+    # The typical cell of a room is crossed by one flat surface.
+    return _DENSITY_CELL / float(np.sqrt(np.median(counts[counts > 0])))
 
 
 @numba.njit(cache=True, nogil=True)

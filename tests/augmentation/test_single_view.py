@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import shapely
 
-from ohda.augmentation.cells import one_per_cell
 from ohda.augmentation.depth_image import render
 from ohda.augmentation.single_view import scan_single_view
 from ohda.datasets.generated import SimulatedScans
 from ohda.datasets.generator.rooms import generate_room
 from ohda.datasets.generator.style import SOURCE
+from ohda.geometry.cells import one_per_cell
 from ohda.geometry.scene import FLOOR
 
 

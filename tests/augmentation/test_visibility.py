@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import shapely
 
-from ohda.augmentation.cells import one_per_cell, point_spacing
 from ohda.augmentation.visibility import visible
+from ohda.geometry.cells import one_per_cell, point_spacing
 from ohda.geometry.scene import FLOOR
 
 HALL = shapely.box(0, -2, 5, 2)
