@@ -64,7 +64,6 @@ def pink_share(image):
     return np.mean((red > blue + 30) & (blue > green + 20))
 
 
-@pytest.mark.slow  # drawing its 3D panels without a GPU can take minutes
 def test_a_labelled_run(open_page, run):
     page = open_page(report_page(run))
     before = run.models[0].on_target["map25"]
@@ -90,7 +89,12 @@ def test_a_labelled_run(open_page, run):
     page.wait_for_function(f"{EYE}.y > 0")
     assert np.mean(np.abs(pixels(pictures.last) - start) > 20) > 0.02
     height = page.evaluate(f"{EYE}.z")
-    page.mouse.wheel(0, -200)
+    # Plotly scales a notch by the time since its last frame, so one notch may zoom by next to nothing.
+    for _ in range(20):
+        page.mouse.wheel(0, -200)
+        page.wait_for_timeout(300)
+        if page.evaluate(f"{EYE}.z") < 0.9 * height:
+            break
     page.wait_for_function(f"{EYE}.z < {0.9 * height}")
 
     # More pictures than a browser keeps WebGL contexts for.

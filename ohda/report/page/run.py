@@ -62,6 +62,7 @@ def report_page(run: Run) -> str:
         "report.html",
         run=run,
         scored=scored,
+        tiled=run.target == "scans" and any(id.endswith("#1") for id in run.models[0].confident),
         models=list(zip(_MODELS, MODEL_COLOURS, strict=True)),
         results=[model.on_target for model in run.models],
         min_score=health[0]["min_score"],
