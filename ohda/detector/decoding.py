@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ohda.detector.device import mixed_precision
 from ohda.detector.own_statistics import OwnStatistics
-from ohda.detector.pooling import Views, pooled
+from ohda.detector.pooling import Views, explained_away, pooled
 from ohda.detector.refiner import Refiner
 from ohda.detector.replay import Replayed
 from ohda.detector.votenet import VoteNet
@@ -76,7 +76,8 @@ class Decoder:
             if shape.iou_points or shape.detect_views > 1:
                 boxes, scores = self._refined_and_pooled(network, clouds)
                 rank, label = scores.max(dim=-1)
-                return boxes, scores, survivors(boxes, rank, label, clouds.points, protocol)
+                kept = survivors(boxes, rank, label, clouds.points, protocol)
+                return boxes, explained_away(boxes, scores * kept[..., None]), kept
             prediction = network(clouds)
         boxes, label = network.boxes(prediction), prediction.class_logits.argmax(dim=-1)
         kept = survivors(boxes, prediction.objectness(), label, clouds.points, protocol)

@@ -58,6 +58,24 @@ def pooled(boxes: Tensor, scores: Tensor, views: int) -> tuple[Tensor, Tensor]:
     return _mean_box(boxes, match, weights), (_matched(scores, match) * overlap[..., None]).mean(dim=2)
 
 
+def explained_away(boxes: Tensor, scores: Tensor) -> Tensor:
+    """(B, N, C) scores, lowered where a surer box accounts for the same space, which NMS lets pass.
+
+    A box of the same class counts by the share of the smaller one that the two have in common, as with
+    half a sofa inside the whole. One of any class counts by its IoU, as with a desk that is also a table.
+    """
+    overlap, volume = ops.box_iou(boxes, boxes), boxes[..., 3:6].prod(dim=-1)
+    ours, theirs = volume[:, :, None], volume[:, None]
+    nested = overlap / (1 + overlap) * (ours + theirs) / ours.minimum(theirs).clamp(min=1e-9)
+    strength = scores.amax(dim=-1, keepdim=True)
+    return scores * _unexplained(nested.clamp(max=1), scores) * _unexplained(overlap, strength)
+
+
+def _unexplained(overlap: Tensor, scores: Tensor) -> Tensor:
+    rivals = scores[:, None] * (scores[:, None] > scores[:, :, None])
+    return 1 - (overlap[..., None] * rivals).amax(dim=2)
+
+
 def _matched(values: Tensor, match: Tensor) -> Tensor:
     """(B, N, ...) to (B, N, V, ...)."""
     return take(values, match.flatten(1)).unflatten(1, match.shape[1:])

@@ -6,7 +6,7 @@ import torch
 
 from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder
 from ohda.detector.own_statistics import OwnStatistics
-from ohda.detector.pooling import Views, pooled
+from ohda.detector.pooling import Views, explained_away, pooled
 from ohda.kernels import ops
 from ohda.shards.batch import Clouds, select_scenes
 from ohda.shards.feed import Feed
@@ -23,6 +23,14 @@ def test_views_share_their_scores_by_overlap_and_average_their_boxes():
     pull = 0.6 * 0.4**2
     assert boxes[0, [0, 1, 3], 0].tolist() == pytest.approx([0.25 * pull / (pull + 0.8**2), 5, 9])
     assert not scores[0, 3].any()
+
+
+def test_a_surer_box_explains_away_its_parts_and_its_twins_of_other_classes():
+    # A sofa, a quarter of it, a table in its very place, and a sofa elsewhere.
+    boxes = torch.tensor([[[x, 0, 0, length, 1, 1, 0] for x, length in ((0, 4), (1, 1), (0, 4), (9.0, 4))]])
+    scores = torch.tensor([[[0.8, 0], [0.5, 0], [0, 0.6], [0.7, 0]]])
+    expected = [[0.8, 0], [0.5 * (1 - 0.8) * (1 - 0.8 / 4), 0], [0, 0.6 * (1 - 0.8)], [0.7, 0]]
+    torch.testing.assert_close(explained_away(boxes, scores)[0], torch.tensor(expected))
 
 
 @pytest.mark.parametrize("boxes", ["aligned", "oriented"])
