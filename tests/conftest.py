@@ -63,6 +63,12 @@ def shards(params, scans, tmp_path_factory):
 
 
 @pytest.fixture
+def fp32(monkeypatch):
+    """For results that must not depend on whether this machine trains in bf16."""
+    monkeypatch.setenv("OHDA_PRECISION", "fp32")
+
+
+@pytest.fixture
 def feed(params, shards):
     return Feed(shards, params.model, torch.device("cpu"))
 

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from ohda.adaptation.batch_norm import reestimate_batch_norm
 from ohda.adaptation.settings import Settings
 from ohda.adaptation.teacher import Teacher, decay_for
 from ohda.detector.losses import supervised_losses, weighted_sum
+from ohda.detector.norm_relu import set_momentum
 from ohda.detector.prediction import Prediction
 from ohda.detector.votenet import VoteNet
 from ohda.runtime.seeds import random_stream
-from ohda.shards.batch import Batch, join_scenes, select_scenes
+from ohda.shards.batch import Batch, Clouds, join_scenes, select_scenes
 from ohda.shards.feed import Feed, Pick
 from ohda.shards.views import Transform
 from ohda.training.objective import Objective
@@ -40,6 +42,8 @@ class Adaptation(Objective):
         super().__init__()
         adapt = settings.adapt
         self.student, self.source, self.target, self.settings = student, source, target, settings
+        if adapt.statistics == "target":
+            reestimate_batch_norm(student, target, adapt.target_batch)
         self.teacher = Teacher(student, decay_for(adapt.teacher.horizon, adapt.steps) * adapt.teacher.enabled)
         self.loss_weights: dict[str, float] = {}
         self.register_buffer("progress", torch.zeros((), device=student.device))
@@ -60,15 +64,22 @@ class Adaptation(Objective):
             yield source.sample(), target.sample(), self.extra_input(target)
 
     def forward(self, source: Batch, target: Batch, extra: Any) -> dict[str, Tensor]:
-        student, count = self.student, len(source.owner)
+        student = self.student
         source = draw_view(self.settings.adapt.view, source, student).batch(source)
         view = draw_view(self.settings.adapt.view, target, student)
-        # One pass over both domains, so that they share BatchNorm statistics.
-        both = student(join_scenes(source.clouds, view.clouds(target.clouds)))
-        seen = Seen(select_scenes(both, slice(count)), select_scenes(both, slice(count, None)), view)
+        seen = Seen(*self._predictions(source.clouds, view.clouds(target.clouds)), view)
         losses, terms = supervised_losses(student, seen.source, source), self.terms(seen, extra)
         total = weighted_sum(losses) + sum(weight * terms[name] for name, weight in self.loss_weights.items())
         return loss_curves(total, losses) | terms
+
+    def _predictions(self, source: Clouds, target: Clouds) -> tuple[Prediction, Prediction]:
+        if self.settings.adapt.statistics == "shared":
+            both, count = self.student(join_scenes(source, target)), len(source.points)
+            return select_scenes(both, slice(count)), select_scenes(both, slice(count, None))
+        set_momentum(self.student, 0)
+        on_source = self.student(source)
+        set_momentum(self.student)
+        return on_source, self.student(target)
 
     def after_step(self, done: int) -> None:
         self.teacher.follow(self.student)

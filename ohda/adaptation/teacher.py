@@ -33,7 +33,7 @@ class Teacher(nn.Module):
         self.decay = decay
 
     def train(self, mode: bool = True) -> Self:
-        """Stays in eval mode: normalising by the target's own statistics costs accuracy."""
+        """Stays in eval mode: normalising by the few scans of a step costs accuracy."""
         return super().train(False)
 
     @torch.no_grad()

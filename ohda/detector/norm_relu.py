@@ -60,6 +60,13 @@ class NormRelu(nn.BatchNorm1d):
         return (rows - mean) * (self.weight * (variance + self.eps).rsqrt()) + self.bias
 
 
+def set_momentum(network: nn.Module, share: float = 0.1) -> None:
+    """How far each pass in training moves the running statistics towards its own. By default, as at first."""
+    for module in network.modules():
+        if isinstance(module, NormRelu):
+            module.momentum = share
+
+
 class _SumOverRanks(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor) -> Tensor:

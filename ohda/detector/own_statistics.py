@@ -3,8 +3,8 @@
 import copy
 
 import torch
-from torch import nn
 
+from ohda.detector.norm_relu import set_momentum
 from ohda.detector.votenet import VoteNet
 from ohda.shards.batch import Clouds
 
@@ -14,9 +14,7 @@ class OwnStatistics:
 
     def __init__(self, network: VoteNet, share: float) -> None:
         self._trained, self._copy = network, copy.deepcopy(network)
-        for module in self._copy.modules():
-            if isinstance(module, nn.BatchNorm1d):
-                module.momentum = share
+        set_momentum(self._copy, share)
 
     @torch.no_grad()
     def network_for(self, scan: Clouds) -> VoteNet:

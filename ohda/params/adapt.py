@@ -13,5 +13,6 @@ class Adapt(Training):
     method: Literal["ohda", "mean_teacher", "st3d", "global_dat", "batch_norm", "oracle"]
     source_batch: Count
     target_batch: Count
+    statistics: Literal["shared", "target"]
     teacher: Teacher
     keep: Literal["teacher", "student"]

@@ -1,5 +1,6 @@
 import copy
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -68,6 +69,7 @@ def test_eq_9_adds_the_three_losses(make, settings):
         *((part, {"enabled": False}) for part in ("cla", "hla", "pcat", "mpr")),
         ("adapt", {"teacher": Teacher(enabled=False, horizon=0.8)}),
         ("adapt", {"keep": "student"}),
+        ("adapt", {"statistics": "target"}),
         # These draw the same random numbers as the default, so only their effect can tell them apart.
         ("cla", {"weight": 5}),
         ("hla", {"reversal": 0}),
@@ -92,6 +94,7 @@ def test_the_oracle_changes_the_model(make, settings):
     assert not torch.equal(torch.nn.utils.parameters_to_vector(oracle.result().parameters()), before)
 
 
+@pytest.mark.usefixtures("fp32")
 def test_st3d_teaches_each_scan_its_own_boxes_and_labels_them_again(make, settings, feed):
     objective = make(changed(settings, "adapt", method="st3d"))
     ((_, batch),) = feed.in_order(6)
@@ -126,10 +129,24 @@ def test_labels_in_the_target_feed_are_never_used(make, settings, shards, scans,
     assert torch.equal(adapted(make(settings)), adapted(make(settings, other_labels)))
 
 
-@pytest.mark.parametrize("method", UNSUPERVISED)
-def test_a_step_is_one_graph_that_never_reads_a_tensor_on_the_host(make, settings, method):
-    settings = changed(settings, "cla", views=3, objectness=1, votes=1)
-    objective, graphs = make(changed(settings, "adapt", method=method)).train(), []
+@pytest.mark.parametrize("statistics", ["shared", "target"])
+def test_the_source_moves_the_statistics_only_if_they_are_shared(make, settings, statistics):
+    means = []
+    for stretch in (1, 2):
+        objective = make(changed(settings, "adapt", statistics=statistics)).train()
+        norm = objective.student.head[0].norm
+        before, (source, *rest) = norm.running_mean.clone(), next(objective.batches())
+        objective(
+            source._replace(clouds=source.clouds._replace(points=stretch * source.clouds.points)), *rest
+        )
+        means.append(norm.running_mean)
+        assert not torch.equal(before, norm.running_mean)
+    assert torch.equal(*means) == (statistics == "target")
+
+
+@pytest.mark.parametrize(("method", "statistics"), [("ohda", "target"), *product(UNSUPERVISED, ["shared"])])
+def test_a_step_is_one_graph_that_never_reads_a_tensor_on_the_host(make, settings, method, statistics):
+    objective, graphs = make(changed(settings, "adapt", method=method, statistics=statistics)).train(), []
     compiled = torch.compile(
         objective, fullgraph=True, backend=lambda graph, _: graphs.append(graph) or graph
     )
@@ -140,6 +157,7 @@ def test_a_step_is_one_graph_that_never_reads_a_tensor_on_the_host(make, setting
     assert not {"item", "tolist", "nonzero"} & {node.target for node in graphs[0].graph.nodes}
 
 
+@pytest.mark.usefixtures("fp32")
 def test_batch_norm_measures_the_target_and_learns_nothing(make_network, feed):
     network, seen = make_network(), []
     before = copy.deepcopy(network.state_dict())

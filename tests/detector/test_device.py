@@ -41,6 +41,18 @@ def test_a_newer_gpu_uses_bf16_unless_told_otherwise(monkeypatch):
         device.precision(GPU)
 
 
+@pytest.mark.parametrize(("instructions", "expected"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_a_cpu_trains_in_bf16_if_it_has_the_instructions_and_detects_in_fp32(
+    monkeypatch, instructions, expected
+):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: instructions)
+    cpu = torch.device("cpu")
+    assert device.precision(cpu) == expected
+    assert device.precision(cpu, training=False) == torch.float32
+    monkeypatch.setenv("OHDA_PRECISION", "fp32")
+    assert device.precision(cpu) == torch.float32
+
+
 def test_without_triton_searches_stay_on_the_host_and_say_so_once(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "triton", None)
     assert not ops.on_gpu(GPU)

@@ -32,6 +32,25 @@ def test_fused_norm_relu_matches_torch(shape, pool):
     torch.testing.assert_close(fused.state_dict(), plain.state_dict())
 
 
+@pytest.mark.parametrize("pool", [False, True])
+def test_in_bf16_the_fused_layer_gives_its_fp32_results_rounded(pool):
+    torch.manual_seed(0)
+    values, arriving = torch.randn(5, 8, 24).bfloat16(), torch.randn(5, *[8] * (not pool), 24).bfloat16()
+    results = []
+    for dtype in (torch.bfloat16, torch.float32):
+        norm, given = NormRelu(24), values.to(dtype, copy=True).requires_grad_()
+        output = norm(given, pool)
+        output.backward(arriving.to(dtype))
+        assert output.dtype == given.grad.dtype == dtype
+        results.append([output.bfloat16(), given.grad.bfloat16(), norm.weight.grad, norm.running_var])
+    torch.testing.assert_close(*results, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_the_fused_layer_lets_divergence_show(dtype):
+    assert NormRelu(1)(torch.tensor([[1], [torch.inf]], dtype=dtype)).isnan().all()
+
+
 @pytest.mark.parametrize("channels", [1, 6])
 def test_the_first_layer_before_the_gather_changes_nothing(channels):
     torch.manual_seed(0)

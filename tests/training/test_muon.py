@@ -5,6 +5,7 @@ from ohda.training.muon import Muon, orthogonalised
 
 
 @pytest.mark.parametrize("shape", [(16, 40), (40, 16)])
+@pytest.mark.usefixtures("fp32")
 def test_singular_vectors_stay_and_singular_values_come_near_one(shape):
     matrices = torch.randn(3, *shape, generator=torch.Generator().manual_seed(0)) * 100
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)

@@ -19,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 METHODS = ["oracle", "ohda", "st3d", "mean_teacher", "global_dat"]
 
 
+@pytest.mark.usefixtures("fp32")
 def test_two_processes_give_the_gradients_statistics_and_thresholds_of_one(
     make_network, feed, shards, smoke_file, tmp_path
 ):

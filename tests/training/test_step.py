@@ -24,6 +24,7 @@ def losses(network, shards, params, steps, learning_rate):
     return torch.stack(found)
 
 
+@pytest.mark.usefixtures("fp32")
 def test_the_plain_network_of_the_benchmarks_is_the_same_network(make_network, shards, params):
     found = []
     for context in (nullcontext(), plain_network(searches=True)):

@@ -68,6 +68,7 @@ adapt:
   steps: 300
   source_batch: 8
   target_batch: 4
+  statistics: shared
   optimiser: muon
   learning_rate: 0.002
   weight_decay: 0.1

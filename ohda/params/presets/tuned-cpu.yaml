@@ -1,4 +1,4 @@
-# The shipped model's recipe: `tuned`, cut to what two cores do in an hour or so. Needs `ohda data add furniture`.
+# The shipped model's recipe: `tuned`, cut to what one core does in an hour or less. Needs `ohda data add furniture`.
 extends: tuned
 source: {rooms: 4000, val_share: 0.025}
 augment:
@@ -17,4 +17,7 @@ model:
   iou_boxes: 16
   detect_density: 2
 pretrain: {steps: 8000, learning_rate: 0.006}
-adapt: {steps: 120}
+adapt: {steps: 240, statistics: target, learning_rate: 0.0015}
+pcat:
+  alpha: 50
+  clamps: {objectness: [0.75, 0.95], classification: [0.7, 0.95], iou: [0.35, 0.6]}
