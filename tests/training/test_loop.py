@@ -20,6 +20,7 @@ def run(params, feed, make_network):
     return run
 
 
+@pytest.mark.usefixtures("fp32")
 @pytest.mark.parametrize("boxes", ["aligned", "oriented"])
 def test_training_lowers_the_loss(run, boxes):
     losses = list(run(boxes, steps=50)[1].values())
