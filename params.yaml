@@ -17,8 +17,6 @@ source:
   bank_size: 50             # objects per class that OAA may paste
   front3d:
     furniture: [3, 20]  # keep rooms with this many pieces of the wanted classes, doors and windows aside
-    leaves: true        # fit doors and windows into the linings, which are all that the data has
-    clutter: 1.0        # a factor on the number of loose, unlabelled things that are added
     # 3D-FUTURE categories by class. Case and spaces around slashes do not matter. Others stay unlabelled.
     categories:
       cabinet: [Wardrobe, Children Cabinet, Drawer Chest/Corner cabinet, TV Stand, Shoe Cabinet, Wine Cabinet, Wine Cooler, Sideboard/Side Cabinet/Console Table, Sideboard/Side Cabinet/Console]
@@ -29,6 +27,8 @@ source:
       bookshelf: [Bookcase/jewelry Armoire, Shelf]
       desk: [Desk]
       nightstand: [Nightstand]
+    leaves: true        # fit doors and windows into the linings, which are all that the data has
+    clutter: 1.0        # a factor on the number of loose, unlabelled things that are added
 
 # Object-aware augmentation of source rooms. Metres and degrees; each [low, high] is drawn from uniformly.
 oaa:

@@ -65,10 +65,10 @@ def _splits(dataset: Dataset, target: Target) -> dict[Split, list[str]]:
     if target.val == "all":
         return {"train": items["train"] + items["val"]}
     if not (items["train"] and items["val"]):
-        lacking, present = ("validation", "training") if items["train"] else ("training", "validation")
+        lacking = "validation" if items["train"] else "training"
         raise OhdaError(
-            f"data/manifests/{target.dataset}.json lists no {lacking} scan: all are in the official {present}"
-            f" split. Register a folder with both, or set target.val: all to adapt and score on every scan."
+            f"data/manifests/{target.dataset}.json lists no {lacking} scan. Register a folder with both"
+            " official splits, or set target.val: all to adapt to every scan and score any labels they have."
         )
     return items
 

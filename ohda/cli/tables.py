@@ -50,6 +50,8 @@ def tables(
         lines = list(lines_of(chosen, metrics, paper_figures(params, details["validation_scenes"])))
         over = f"mean and standard deviation over {seeds} seeds" if seeds > 1 else "one seed"
         caption = f"{params.source.dataset} to {params.target.dataset}: AP25 by class, in percent, {over}."
+        if absent := [name for name in params.classes if name not in lines[0].columns]:
+            caption += f" The means leave out {', '.join(absent)}, of which the scans have no box."
         if details["transductive"]:
             caption += (
                 " Transductive: adapted, without labels, to the scans that are scored, so with no oracle."

@@ -21,6 +21,7 @@ from ohda.datasets.sunrgbd.mmdet3d import Mmdet3dFrames
 from ohda.datasets.sunrgbd.official import OfficialFrames
 from ohda.datasets.sunrgbd.votenet import FOLDER_PREFIX, VoteNetFrames
 from ohda.runtime.errors import OhdaError
+from ohda.runtime.progress import say
 
 
 class Contents(Protocol):
@@ -153,6 +154,8 @@ def recognise(dataset: str, layouts: list[Layout[C_co]], path: Path) -> tuple[La
         raise OhdaError(f"{path} {'is a file' if path.exists() else 'does not exist'}. Name a folder.")
     for layout in layouts:
         if root := layout.root(absolute(path)):
+            if root == absolute(path).parent:
+                say(f"{path.name} is only a part of the dataset, so all of {root} is read.")
             return layout, DataFolder.unregistered(dataset, root, layout.patterns)
     expected = "; ".join(f"{layout.marker} ({layout.name})" for layout in layouts)
     raise OhdaError(f"{path} holds no {dataset} data in a known layout. Name a folder with: {expected}.")

@@ -1,6 +1,9 @@
+import re
 import shutil
+from pathlib import Path
 
 import pytest
+from dvc.utils.hydra import apply_overrides
 
 from ohda.detector.votenet_heads import SCANNET, SUNRGBD
 from ohda.params.load import SHIPPED_PARAMS, load_params
@@ -59,3 +62,11 @@ def test_a_failure_changes_nothing(ohda_command, path, name, extra, complaint):
     status, _, error = ohda_command("preset", name)
     assert status == 1 and complaint in error
     assert path.read_text() == before and list(path.parent.iterdir()) == [path]
+
+
+def test_dvcs_rewrite_of_params_keeps_every_comment(tmp_path):
+    """It drops one that follows a list."""
+    path = Path(shutil.copy(SHIPPED_PARAMS, tmp_path))
+    before = re.findall("#.*", path.read_text("utf-8"))
+    apply_overrides(path, ["seed=1"])
+    assert re.findall("#.*", path.read_text("utf-8")) == before
