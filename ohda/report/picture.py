@@ -48,8 +48,7 @@ class Picture:
         origin, reach = np.append((low + high)[:2] / 2, low[2]), 0.15 * (high - low).max()
         points = points[((points >= low - reach) & (points <= high + reach)).all(axis=1)] - origin
         normals, spacing = _normals(points)
-        limit = np.where(np.abs(normals[:, 2]) > 0.6, _CEILING, _TOP)
-        kept = points[:, 2] < (limit if open_top else np.inf)
+        kept = ~_overhead(points, normals) if open_top else slice(None)
         return cls(points[kept], normals[kept], spacing, origin, Boxes.of())
 
     def with_boxes(self, boxes: Boxes) -> Self:
@@ -131,6 +130,16 @@ class Picture:
 def _tinted(colour: Colour) -> Colour:
     red, green, blue = (round(_TINT * part + (1 - _TINT) * 255) for part in colour)
     return red, green, blue
+
+
+def _overhead(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """A mask of the ceiling, and of beams and lamps: what is high, and does not continue a wall below it."""
+    height = points[:, 2]
+    below = KDTree(points[(height > _CEILING / 2) & (height <= _CEILING), :2])
+    overhead = height > _CEILING
+    upright = overhead & (height < _TOP) & (np.abs(normals[:, 2]) <= 0.6)
+    overhead[upright] = below.query(points[upright, :2])[0] > _CELL
+    return overhead
 
 
 def _normals(points: np.ndarray) -> tuple[np.ndarray, float]:

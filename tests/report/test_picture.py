@@ -24,8 +24,9 @@ def test_edges_join_neighbouring_corners_once():
     assert sorted(lengths) == pytest.approx([1] * 4 + [2] * 4 + [3] * 4)
 
 
-def test_the_ceiling_and_strays_are_left_out_and_the_walls_stay(shell):
-    points = Picture.of(np.vstack([shell, [[900, 200, 3], [100, 200, -50]]]), 10**6).points
+def test_the_ceiling_beams_and_strays_are_left_out_and_the_walls_stay(shell):
+    beam = np.random.default_rng(1).random((500, 3)) * [0, 5, 0.4] + [102, 200, 5.1]
+    points = Picture.of(np.vstack([shell, beam, [[900, 200, 3], [100, 200, -50]]]), 10**6).points
     inner = (np.abs(points[:, :2]) < [1.7, 2.2]).all(axis=1)
     assert inner.any() and np.abs(points[inner, 2]).max() < 0.01
     assert np.ptp(points, axis=0) == pytest.approx([4, 5, 2.5], abs=0.05)
