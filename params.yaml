@@ -148,7 +148,7 @@ model:
   iou_points: 0             # in place of the grid, read this many points around a box, and refine it too
   iou_width: 32             # 3DIoUMatch: 128
   iou_boxes: 16             # the IoU head trains on this many likely proposals. 3DIoUMatch: all
-  detect_views: 1           # detection pools this many flips and quarter turns of a scan, up to 8. VoteNet: 1
+  detect_views: 1           # detection pools this many samples of a scan, flipped and turned, up to 8. VoteNet: 1
   detect_density: 1         # and takes this many times the centres and proposals of training. VoteNet: 1
   detect_statistics: 0      # and this share of BatchNorm's statistics from the scan itself. VoteNet: 0
 

@@ -11,13 +11,14 @@ _FLOOR_SHARE = 0.0099  # VoteNet's
 
 
 def clouds_of(points: np.ndarray, shape: Model, device: torch.device) -> Clouds:
-    """The first of (N, 3) shuffled float32 points, repeated if they are few, and then their centres."""
-    chosen, centre_count = points[: shape.points], shape.detect_centres
-    rank = round(_FLOOR_SHARE * (len(chosen) - 1))
-    floor = np.partition(chosen[:, 2], rank)[rank]
-    centres = chosen.take(farthest_points(chosen[None], centre_count)[0], axis=0)
-    run = chosen if len(chosen) == shape.points else np.resize(chosen, (shape.points, 3))
-    cloud = np.concatenate([run[: shape.points - centre_count], centres])
-    resident = torch.from_numpy(cloud[None]).to(device)
-    order = torch.arange(shape.points - centre_count, shape.points, device=device)[None]
+    """A sample of (N, 3) shuffled float32 points for each view: a run of them, and then its centres."""
+    views, centre_count = shape.detect_views, shape.detect_centres
+    run = np.arange(min(len(points), shape.points))
+    samples = points.take(run + np.arange(views)[:, None] * len(points) // views, axis=0, mode="wrap")
+    rank = round(_FLOOR_SHARE * (len(run) - 1))
+    floor = np.partition(samples[0, :, 2], rank)[rank]
+    centres = np.take_along_axis(samples, farthest_points(samples, centre_count)[..., None], axis=1)
+    runs = samples.take(np.arange(shape.points - centre_count), axis=1, mode="wrap")  # few points repeat
+    resident = torch.from_numpy(np.concatenate([runs, centres], axis=1)).to(device)
+    order = torch.arange(shape.points - centre_count, shape.points, device=device).expand(views, -1)
     return Clouds(resident, resident[..., 2] - float(floor), order)

@@ -58,9 +58,11 @@ class Decoder:
 
     @torch.inference_mode()
     def __call__(self, clouds: Clouds) -> list[Detections]:
+        """`clouds` holds a sample of each scene for each of the model's views, stacked view by view."""
         shape, classes = clouds.points.shape, self.network.spec.classes
-        if self._own and shape[0] > 1:  # no scan's boxes may depend on its batch
-            return [self(select_scenes(clouds, slice(row, row + 1)))[0] for row in range(shape[0])]
+        scenes = shape[0] // self._views.count
+        if self._own and scenes > 1:  # no scan's boxes may depend on its batch
+            return [self(select_scenes(clouds, slice(row, None, scenes)))[0] for row in range(scenes)]
         with self._lock:
             if shape not in self._by_shape:
                 self._by_shape[shape] = Replayed(self._decode, self.network.device)
@@ -71,12 +73,13 @@ class Decoder:
 
     def _decode(self, clouds: Clouds) -> tuple[Tensor, ...]:
         shape, protocol = self.network.spec.network, self.protocol
+        first = select_scenes(clouds, slice(len(clouds.points) // self._views.count))
         with mixed_precision(self.network.device, training=False):
-            network = self._own.network_for(clouds) if self._own else self.network.eval()
+            network = self._own.network_for(first) if self._own else self.network.eval()
             if shape.iou_points or shape.detect_views > 1:
                 boxes, scores = self._refined_and_pooled(network, clouds)
                 rank, label = scores.max(dim=-1)
-                kept = survivors(boxes, rank, label, clouds.points, protocol)
+                kept = survivors(boxes, rank, label, first.points, protocol)
                 return boxes, explained_away(boxes, scores * kept[..., None]), kept
             prediction = network(clouds)
         boxes, label = network.boxes(prediction), prediction.class_logits.argmax(dim=-1)

@@ -1,6 +1,6 @@
 """Looking at a scan mirrored and turned, and pooling what the views found.
 
-A network is as sure of its mistakes as of the rest, but makes other mistakes in another view.
+A network is as sure of its mistakes as of the rest, but makes others in another view of other points.
 B scenes, V views, T boxes in each, N = V * T.
 """
 
@@ -27,9 +27,8 @@ class Views(nn.Module):
         self.count, self.aligned = count, aligned
 
     def clouds(self, clouds: Clouds) -> Clouds:
-        """V * B scenes: view v of scene b is row v * B + b."""
-        copies = Clouds(*(torch.cat([field] * self.count) for field in clouds))
-        return self._transform(self.plans, len(clouds.points)).clouds(copies)
+        """V * B samples, each into its view: view v of scene b is row v * B + b."""
+        return self._transform(self.plans, len(clouds.points) // self.count).clouds(clouds)
 
     def back(self, boxes: Tensor) -> Tensor:
         """(V * B, T, 7) boxes, each from its view to the scan as it is."""

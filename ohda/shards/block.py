@@ -76,18 +76,19 @@ class Block:
         )
         return moved
 
-    def batch(self, rows: Tensor, point_count: int, *, random: bool) -> Batch:
+    def batch(self, rows: Tensor, point_count: int, *, random: bool, samples: int = 1) -> Batch:
         """`point_count` points of each scene: a run of its shuffled points, then one order's centres.
 
         The centres come last, so that every ball holds a point and ball query still meets random ones first.
+        Several `samples` differ in both, and are stacked: sample s of scene b is row s * B + b.
         """
         _, order_count, centre_count = self._orders.shape
         positions = torch.arange(point_count, device=rows.device)
-        draw = torch.randint_like(rows, 2**31) if random else torch.zeros_like(rows)
-        which = draw % order_count
-        run = (positions[: point_count - centre_count] + (draw // order_count)[:, None]) % self._counts[
-            rows, None
-        ]
+        sample = torch.arange(samples * len(rows), device=rows.device) // len(rows)
+        rows = rows.repeat(samples)
+        draw, counts = torch.randint_like(rows, 2**31) if random else sample, self._counts[rows]
+        which, start = draw % order_count, draw // order_count + sample * counts // samples
+        run = (positions[: point_count - centre_count] + start[:, None]) % counts[:, None]
         chosen = torch.cat([run, self._orders[rows, which]], dim=1) + self._starts[rows, None]
         points = self._points.index_select(0, chosen.flatten()).view(len(rows), point_count, 3)
         order = positions[-centre_count:].expand(len(rows), -1)

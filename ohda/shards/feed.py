@@ -47,7 +47,8 @@ class Pick:
 class Feed:
     """Each pass deals the shards into blocks, and visits one block after another.
 
-    `labels` gives boxes, by scene id, to scans that were stored without them.
+    `labels` gives boxes, by scene id, to scans that were stored without them. With `detecting`, `in_order`
+    gives what a Decoder takes: denser centres, and a sample of each scene for each view.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Feed:
         self._shards, self._point_count, self._device = shards, model.points, device
         self._block_count = min(-(-sum(shard.point_count for shard in shards) // BLOCK_POINTS), len(shards))
         centres = model.detect_centres if detecting else model.centres[0]
+        self._samples = model.detect_views if detecting else 1
         self._loader = Loader(shards, centres, device, labels, may_stream=self._block_count > 1)
 
     def __len__(self) -> int:
@@ -85,7 +87,7 @@ class Feed:
             block, rows = self._loader.load(members, upcoming)
             for start, part in enumerate(torch.from_numpy(rows).to(self._device).split(size)):
                 ids = [block.ids[row] for row in rows[start * size : (start + 1) * size]]
-                yield ids, block.batch(part, self._point_count, random=False)
+                yield ids, block.batch(part, self._point_count, random=False, samples=self._samples)
 
     def _dealt(self, shards: np.ndarray) -> list[list[int]]:
         return [sorted(members.tolist()) for members in np.array_split(shards, self._block_count)]

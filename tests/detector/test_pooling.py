@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from ohda.detector.clouds import clouds_of
 from ohda.detector.decoding import VOTENET_PROTOCOL, Decoder
 from ohda.detector.own_statistics import OwnStatistics
 from ohda.detector.pooling import Views, explained_away, pooled
 from ohda.kernels import ops
-from ohda.shards.batch import Clouds, select_scenes
+from ohda.shards.batch import Clouds, join_scenes, select_scenes
 from ohda.shards.feed import Feed
 
 
@@ -39,6 +40,7 @@ def test_pooled_detections_of_a_mirrored_scan_are_mirrored(make_network, feed, b
     clouds = next(feed.in_order(1))[1].clouds
     for _ in range(20):  # with real statistics, an untrained network's scores differ from box to box
         network.train()(clouds)
+    clouds = join_scenes(clouds, clouds)  # both views see the same sample
     decoder, mirror = Decoder(network, VOTENET_PROTOCOL), torch.tensor([-1, 1, 1])
     (plain,), (mirrored,) = decoder(clouds), decoder(clouds._replace(points=clouds.points * mirror))
     back = torch.from_numpy(mirrored.array) * torch.tensor([-1, 1, 1, 1, 1, 1, -1])
@@ -55,6 +57,25 @@ def test_only_detection_takes_the_denser_centres(make_network, shards):
         prediction = network(batch.clouds)
         assert prediction.seeds.shape[1] == factor * shape.centres[1]
         assert prediction.center.shape[1] == factor * shape.proposals
+
+
+def test_each_view_gets_other_points_and_centres_of_its_scene(make_network, shards):
+    shape, cpu = make_network(detect_views=2).spec.network, torch.device("cpu")
+    ids, batch = next(Feed(shards, shape, cpu, detecting=True).in_order(2))
+    stored = {scan.id: scan.points for shard in shards for scan in shard.scenes()}[ids[1]]
+    for clouds in (select_scenes(batch.clouds, slice(1, None, 2)), clouds_of(stored, shape, cpu)):
+        runs, centres = clouds.points.split([shape.points - shape.centres[0], shape.centres[0]], dim=1)
+        for run, start in zip(runs, (0, len(stored) // 2), strict=True):
+            assert np.array_equal(run, np.resize(np.roll(stored, -start, axis=0), run.shape))
+        assert not torch.equal(*centres)
+        assert set(map(tuple, centres.flatten(0, 1).tolist())) <= set(map(tuple, stored.tolist()))
+
+
+def test_a_scans_boxes_do_not_depend_on_its_batch(make_network, shards):
+    network = make_network(detect_views=2, detect_statistics=0.25)
+    feed = Feed(shards, network.spec.network, network.device, detecting=True)
+    together, alone = (Decoder(network, VOTENET_PROTOCOL)(next(feed.in_order(n))[1].clouds) for n in (2, 1))
+    assert len(together) == 2 and len(alone[0].array) and np.array_equal(together[0].array, alone[0].array)
 
 
 def test_a_scans_own_statistics_count_for_that_scan_alone(make_network, feed):
@@ -82,6 +103,8 @@ def test_each_view_comes_back_to_the_same_box(aligned):
 
     clouds = Clouds(torch.tensor([[[1.0, 2, 0], [4, 3, 1]], [[-5, 1, 0], [-4, 3, 2]]]), *torch.zeros(2, 2, 2))
     views = Views(8, aligned)
-    found = views.side_by_side(views.back(hulls(views.clouds(clouds).points)))
+    found = views.side_by_side(
+        views.back(hulls(views.clouds(Clouds(*(torch.cat([field] * 8) for field in clouds))).points))
+    )
     assert len(views.plans.unique(dim=0)) == 8
     torch.testing.assert_close(ops.box_iou(found, hulls(clouds.points)), torch.ones(2, 8, 1))
