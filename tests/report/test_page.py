@@ -17,7 +17,11 @@ from ohda.report.picture import Picture
 from ohda.shards.parquet import Labelling, Shard, write_shard
 
 NAMES = ["</script><b id=bold>é</b>", '=1+1" <a href="x">&amp; %{x} {{ 7 * 7 }}']
-EYE = "document.querySelectorAll('.turnable')[2].layout.scene.camera.eye"  # of the third picture
+FIRST, THIRD = (
+    f"document.querySelectorAll('.turnable')[{index}]._fullLayout.scene._scene.getCamera().eye"
+    for index in (0, 2)
+)
+FOLLOWS = f"[...'xyz'].every((axis) => Math.abs({FIRST}[axis] - {THIRD}[axis]) < 0.005)"
 
 
 @pytest.fixture
@@ -82,20 +86,22 @@ def test_a_labelled_run(open_page, run):
     start = pixels(pictures.last)
     assert pink_share(start) > 0.001
     pictures.first.hover()
-    place = pictures.first.bounding_box()
+    place, before = pictures.first.bounding_box(), page.evaluate(FIRST)
     page.mouse.down()
-    page.mouse.move(place["x"] + 20, place["y"] + place["height"] / 2, steps=3)
+    # How far Plotly turns and zooms depends on when its frames fall, so each move gets its own.
+    for share in (0.4, 0.3, 0.2, 0.1):
+        page.mouse.move(place["x"] + share * place["width"], place["y"] + place["height"] / 2)
+        page.wait_for_timeout(100)
     page.mouse.up()
-    page.wait_for_function(f"{EYE}.y > 0")
+    page.wait_for_function(f"{FOLLOWS} && {THIRD}.y > {before['y'] + 0.1}")
     assert np.mean(np.abs(pixels(pictures.last) - start) > 20) > 0.02
-    height = page.evaluate(f"{EYE}.z")
-    # Plotly scales a notch by the time since its last frame, so one notch may zoom by next to nothing.
+    closer = 0.9 * page.evaluate(f"{FIRST}.z")
     for _ in range(20):
         page.mouse.wheel(0, -200)
         page.wait_for_timeout(300)
-        if page.evaluate(f"{EYE}.z") < 0.9 * height:
+        if page.evaluate(f"{FIRST}.z") < closer:
             break
-    page.wait_for_function(f"{EYE}.z < {0.9 * height}")
+    page.wait_for_function(f"{FOLLOWS} && {THIRD}.z < {closer}")
 
     # More pictures than a browser keeps WebGL contexts for.
     for number in (1, 0, 1, 0, 1):

@@ -15,11 +15,11 @@ async function show(element) {
     Object.assign(data[0], structuredClone(clouds[cloud]));
     data[0].marker.size = Math.min(6, Math.max(1, (0.55 * spacing * plot.clientHeight) / farther));
     await Plotly.newPlot(plot, data, own, config);
-    // Plotly tells of a zoom before the camera has moved, so it is read a moment later.
+    // Plotly tells of a zoom before the camera has moved, even as no change, so it is read a moment later.
     let waiting;
-    plot.on("plotly_relayout", (change) => {
+    plot.on("plotly_relayout", () => {
       clearTimeout(waiting);
-      if (change["scene.camera"]) waiting = setTimeout(() => follow(plot, plots), 150);
+      waiting = setTimeout(() => follow(plot, plots), 150);
     });
   }
 }
