@@ -20,23 +20,26 @@ CASES = {
     "passes": (6, (16, 8, 96), 6, 1, 2),
     "narrow": (8, (64, 64, 128), 64, 1, 1),
     "one neighbour": (6, (8, 8, 8), 1, 1, 1),
+    "refiner": (128, (48, 48, 48), 64, 1, 1),
 }
+_LOCAL_INPUTS = {"refiner": 10}  # the others have only a neighbour's offset
 
 
 def errors(case, device="cpu", centres=3, dtype=torch.float32, fused=True):
     """The relative errors of outputs, gradients and running statistics, against the twin in float64."""
     if device == "cpu":
         os.environ["TRITON_INTERPRET"] = "1"
-    network, inputs = draw(case, device, centres)
+    network, inputs = draw(CASES[case], device, centres, _LOCAL_INPUTS.get(case, 3))
     exact = [each.double() if each is not None and each.is_floating_point() else each for each in inputs]
     expected = _results(copy.deepcopy(network).double(), exact)
     found = results_in(network, inputs, dtype, fused)
     return {name: ((found[name] - value).norm() / value.norm()).item() for name, value in expected.items()}
 
 
-def shared_memory(case, capability):
-    """The most that any of the case's kernels needs, in bytes."""
-    kernels = compiled_kernels(capability, lambda: results_in(*draw(case, "cpu", 8), torch.bfloat16))
+def shared_memory(inputs, outputs, neighbours, capability):
+    """The most that any kernel of such a PointNet needs, in bytes."""
+    drawn = draw((8, (inputs, inputs, outputs), neighbours, 1, 1), "cpu", 8)
+    kernels = compiled_kernels(capability, lambda: results_in(*drawn, torch.bfloat16))
     return max(kernel.metadata.shared for kernel in kernels)
 
 
@@ -53,11 +56,12 @@ def results_in(network, inputs, dtype, fused=True):
         return _results(network, inputs)
 
 
-def draw(case, device, centres):
-    features, widths, neighbours, sources, passes = CASES[case]
+def draw(shape, device, centres, local=3):
+    features, widths, neighbours, sources, passes = shape
     torch.manual_seed(0)
     with torch.device(device):
-        network = torch.nn.ModuleList([layers.PointNet(features, widths), layers.Dense(widths[2], 20)])
+        point_net = layers.PointNet(features + local - 3, widths)
+        network = torch.nn.ModuleList([point_net, layers.Dense(widths[2], 20)])
         for module in network.modules():
             if isinstance(module, norm_relu.NormRelu):  # a negative scale turns the maximum into a minimum
                 module.weight.data = (0.5 + torch.rand_like(module.weight)) * torch.randn_like(
@@ -67,7 +71,7 @@ def draw(case, device, centres):
         if not sources:
             return network, [torch.randn(2, centres, neighbours, 3 + features)]
         return network, [
-            torch.randn(2, centres, neighbours, 3),
+            torch.randn(2, centres, neighbours, local),
             torch.randn(passes, 2, 50, features),
             torch.randint(50, (2, centres * neighbours, sources), dtype=torch.int32),
             torch.rand(2, centres * neighbours, sources) if sources > 1 else None,

@@ -1,10 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 
 from tests.kernels.fused_layers import CASES, errors, shared_memory
 
 
-@pytest.mark.parametrize("case", ["first level", "votes", "ragged", "passes", "one neighbour"])
+@pytest.mark.parametrize("case", ["first level", "votes", "ragged", "passes", "one neighbour", "refiner"])
 def test_the_interpreted_kernels_match_the_plain_layers(interpreter, case):
     assert {name: error for name, error in interpreter(errors, case).items() if not error < 1e-3} == {}
 
@@ -18,16 +20,25 @@ def test_the_kernels_are_as_exact_as_torch_in_bf16(case):
 
 
 @pytest.mark.parametrize(
-    ("case", "limits", "capability"),
+    ("limits", "capability"),
     [
-        ("narrow", (64, 128, 64), 86),
-        pytest.param("second level", (128, 256, 32), 80, marks=pytest.mark.slow),
-        pytest.param("widest", (128, 256, 64), 90, marks=pytest.mark.slow),
+        ((64, 128, 3, 64), 86),
+        pytest.param((128, 256, 9, 32), 80, marks=pytest.mark.slow),
+        pytest.param((128, 256, 3, 64), 90, marks=pytest.mark.slow),
     ],
 )
-def test_the_largest_layers_fit_in_shared_memory(compiler, case, limits, capability):
+def test_the_largest_layers_fit_in_shared_memory(compiler, limits, capability):
     from ohda.kernels.gpu.dense import SHARED_MEMORY
 
-    _, (_, inputs, outputs), neighbours, *_ = CASES[case]
-    assert (inputs, outputs, neighbours) == limits
-    assert compiler(shared_memory, case, capability) <= SHARED_MEMORY[limits]
+    inputs, outputs, *ends = limits
+    for neighbours in ends:
+        assert compiler(shared_memory, inputs, outputs, neighbours, capability) <= SHARED_MEMORY[limits]
+
+
+def test_groups_too_small_for_an_a100_go_to_the_plain_layers(monkeypatch):
+    pytest.importorskip("triton")
+    from ohda.detector.gpu_layers import fits
+
+    a100 = SimpleNamespace(shared_memory_per_block_optin=163 * 1024)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda gpu: a100)
+    assert [count for count in (8, 16, 32, 64) if fits((128, 128, 256), count, None)] == [16, 32]

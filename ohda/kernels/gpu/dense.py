@@ -16,9 +16,14 @@ from torch import Tensor
 from ohda.kernels.gpu.norm_relu import activated, load_state, through_relu
 from ohda.kernels.gpu.tiles import load_row, load_rows, padded, programs, store_rows, store_sums
 
-# The weights and their gradient stay on the chip. The most inputs, outputs and rows in a group that fit the
-# shared memory of an H100, an A100 and every other GPU with bf16.
-SHARED_MEMORY = {(128, 256, 64): 227 * 1024, (128, 256, 32): 163 * 1024, (64, 128, 64): 99 * 1024}
+# The weights and their gradient stay on the chip. These are the most inputs and outputs, and the fewest and
+# most rows in a group, that fit the shared memory of an H100, an A100 and every other GPU with bf16.
+# Small groups need more, because a tile holds more of them.
+SHARED_MEMORY = {
+    (128, 256, 3, 64): 227 * 1024,
+    (128, 256, 9, 32): 163 * 1024,
+    (64, 128, 3, 64): 99 * 1024,
+}
 
 
 def forward(
