@@ -13,6 +13,7 @@ from ohda.datasets.scannet import facts
 from ohda.datasets.scannet.reader import ScanNetReader
 from ohda.datasets.scannet.scans import TEST_SCANS
 from ohda.runtime.errors import OhdaError
+from stages.prepare_target import _splits
 
 CLASSES = list(facts.NYU40_IDS)
 SCAN = "scene0000_00"
@@ -133,6 +134,21 @@ def test_non_finite_points_are_dropped_and_counted(tmp_path, write):
     assert reading.skipped == {"points that are not finite": 2}
     assert len(reading.scenes[0].points) == len(points) - 2
     assert np.isfinite(reading.scenes[0].boxes.array).all()
+
+
+def test_naming_a_part_of_the_dataset_reads_all_of_it_and_says_so(tmp_path, capsys):
+    write_new_infos(tmp_path)
+    assert scans_in(tmp_path / "points").items == [SCAN]
+    assert f"points is only a part of the dataset, so all of {tmp_path} is read" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("scan", "lacking"), [(SCAN, "validation"), ("scene0011_00", "training")])
+def test_a_folder_with_one_split_needs_val_all(tmp_path, params, scan, lacking):
+    write_votenet(tmp_path, scan)
+    reader = ScanNetReader(scans_in(tmp_path), CLASSES)
+    with pytest.raises(OhdaError, match=f"no {lacking} scan.*target.val: all"):
+        _splits(reader, params.target)
+    assert _splits(reader, params.target.model_copy(update={"val": "all"})) == {"train": [scan]}
 
 
 @every_layout

@@ -40,6 +40,19 @@ def test_the_three_formats_give_means_and_sample_deviations():
     assert "±" not in printed("markdown", seeds=[10])
 
 
+def test_the_caption_names_the_classes_that_the_means_leave_out(
+    ohda_command, smoke_file, params, monkeypatch
+):
+    scores = {"map25": 1, "map50": 1, "classes": {name: {"ap25": 1} for name in params.classes[1:]}}
+    results = {OHDA: [{"adapted": scores}]}, {"validation_scenes": WHOLE, "transductive": True}, []
+    monkeypatch.setattr("ohda.tables.running.run_tables", lambda *_: results)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.chdir(smoke_file.parent)
+    status, out, _ = ohda_command("tables", "--only", "ohda")
+    assert status == 0 and f"The means leave out {params.classes[0]}, of which" in out
+    assert "Transductive" in out
+
+
 def test_no_class_shares_its_heading_with_another_column(params):
     line = Line("Methods", "OHDA", {name: [1.0] for name in (*params.classes, "mAP25", "mAP50")})
     headings = next(csv.reader(as_text([line], params.classes, "csv", "").splitlines()))
