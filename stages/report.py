@@ -9,10 +9,12 @@ from ohda.report.curves import mean_over_run, read_charts, write_chart
 from ohda.report.diagnostics import diagnostic_charts, pseudo_label_means
 from ohda.report.page.run import Evaluated, Run, report_page
 from ohda.runtime.files import replacing, write_json
+from ohda.runtime.progress import say
 from ohda.shards.parquet import Shard, open_shards
 from stages.paths import (
     EVALUATION,
     EXAMPLE_ROOM,
+    MODEL_FILE,
     MODEL_NAMES,
     MODELS,
     REPORT,
@@ -35,8 +37,9 @@ def main(source: str, target: str, target_val: str, method: str, adapt_steps: in
             for name, points in charts.items():
                 write_chart(folder / f"{stage}_{name}.csv", points)
 
+    labels = read_boxes(TARGET_LABELS / "val.json")
     details: dict[str, Any] = {
-        "transductive": target_val == "all",
+        "transductive": target_val == "all" or not labels,  # with no labels, no scan is held out
         "source_map25": {name: model.on_source.get("map25") for name, model in models.items()},
         "validation_scenes": after["scenes"],
         "domain_probe": dict(zip(MODEL_NAMES, (before["domain_probe"], after["domain_probe"]), strict=True)),
@@ -65,11 +68,19 @@ def main(source: str, target: str, target_val: str, method: str, adapt_steps: in
             charts={"pretrain": pretrain, "adapt": adapt},
             example_room=list(Shard(EXAMPLE_ROOM).scenes()),
             scans=open_shards(TARGET_POINTS / "val"),
-            labels=read_boxes(TARGET_LABELS / "val.json"),
+            labels=labels,
         )
     )
     with replacing(REPORT) as partial:
         partial.write_text(page, encoding="utf-8")
+    say(_verdict(*(model.on_target for model in models.values())))
+    say(f"{REPORT} shows the run. The adapted model is {MODELS / 'adapted' / MODEL_FILE}.")
+
+
+def _verdict(before: dict[str, Any], after: dict[str, Any]) -> str:
+    if "map25" not in after:
+        return "The target has no labelled box, so there is no mAP: judge by the pictures."
+    return f"mAP25 on the target: {before['map25']:.1f} before adapting, {after['map25']:.1f} after."
 
 
 def _evaluated(folder: Path) -> Evaluated:

@@ -18,7 +18,9 @@ def test_a_folder_is_adapted_to_and_is_scored_once_it_has_labels(project, scans,
     for number, scan in enumerate(scans[:3]):
         np.savetxt(folder / f"room {number}.xyz", scan.points @ Y_UP_MILLIMETRES.axes * 1000, "%.0f")
     project.edit("params.yaml", "dataset: simulated", "dataset: scans")
-    project.run(f"python -m ohda data add scans {folder} && dvc repro")
+    output = project.run(f"python -m ohda data add scans {folder} && dvc repro")
+    assert "there is no mAP" in output and "data/report.html shows the run" in output
+    assert project.result("details")["transductive"]
     assert project.result("metrics") == {"source_only": {}, "adapted": {}}
     assert project.result("details")["validation_scenes"]["target"] == 3
     assert "pseudo_labels_per_scan" in project.result("details")
@@ -28,3 +30,4 @@ def test_a_folder_is_adapted_to_and_is_scored_once_it_has_labels(project, scans,
     project.run(f"python -m ohda data add scans {folder} && dvc repro")
     assert set(project.result("metrics")["adapted"]["classes"]) == {box["label"] for box in scene["boxes"]}
     assert project.result("details")["validation_scenes"]["target"] == 1
+    assert not project.result("details")["transductive"]
