@@ -1,4 +1,4 @@
-# The `demo` preset: sized for two CPU cores, and needing no download. `ohda preset` lists the others.
+# This file starts as the `demo` preset, for two CPU cores and no download. `ohda preset NAME` rewrites it.
 # Lengths are in metres and angles in degrees. "VoteNet:" gives the value of the full-size network.
 
 seed: 0                     # training

@@ -49,10 +49,15 @@ def list_datasets() -> None:
 
 @app.command("credits")
 def list_credits() -> None:
-    """Print who made the models in the registered furniture libraries, as tab-separated text."""
+    """Print who made the registered furniture, or else the shipped model's, as tab-separated text."""
+    from ohda.datasets.manifest import manifest_path, read_manifest
     from ohda.datasets.registry import open_furniture
+    from ohda.shipped.paths import SHIPPED_CREDITS
 
-    _require_project()
+    if read_manifest(manifest_path("furniture")).layout is None:
+        say("No furniture is registered here, so these are the shipped model's credits.")
+        print(SHIPPED_CREDITS.read_text("utf-8"), end="")
+        return
     models, _ = open_furniture().models()
     credits = Counter((model.credit.creator, model.credit.licence) for model in models if model.credit)
     print("creator\tlicence\tmodels")

@@ -45,6 +45,7 @@ class Layout(Generic[C_co]):
     contents: Callable[[DataFolder], C_co]
     usual_roots: tuple[str, ...] = ()  # subfolders of the user's path in which to look as well
     parts: tuple[str, ...] = ()  # globs for subfolders of the root that users may name instead of it
+    marker_in_words: str = ""  # for messages, where the glob is hard to read
 
     def root(self, path: Path) -> Path | None:
         candidates = [path, *(path / name for name in self.usual_roots)]
@@ -54,8 +55,15 @@ class Layout(Generic[C_co]):
 
 
 FURNITURE = [
-    Layout("libraries", LIBRARY_FILES, (LIBRARY_FILES, MESH_FILES), Collection),
-    Layout("meshes", MESH_FILES, (MESH_FILES,), Collection),
+    Layout(
+        "libraries",
+        LIBRARY_FILES,
+        (LIBRARY_FILES, MESH_FILES),
+        Collection,
+        usual_roots=("furniture",),
+        marker_in_words="*.sh3f",
+    ),
+    Layout("meshes", MESH_FILES, (MESH_FILES,), Collection, marker_in_words="GROUP/*.ply, .obj or .glb"),
 ]
 FRONT3D = [
     Layout(
@@ -157,7 +165,7 @@ def recognise(dataset: str, layouts: list[Layout[C_co]], path: Path) -> tuple[La
             if root == absolute(path).parent:
                 say(f"{path.name} is only a part of the dataset, so all of {root} is read.")
             return layout, DataFolder.unregistered(dataset, root, layout.patterns)
-    expected = "; ".join(f"{layout.marker} ({layout.name})" for layout in layouts)
+    expected = "; ".join(f"{layout.marker_in_words or layout.marker} ({layout.name})" for layout in layouts)
     raise OhdaError(f"{path} holds no {dataset} data in a known layout. Name a folder with: {expected}.")
 
 

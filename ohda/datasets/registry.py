@@ -36,6 +36,11 @@ from ohda.runtime.machine import setting, store_setting
 from ohda.runtime.parallel import parallel_map
 from ohda.runtime.progress import say
 
+_HOW_TO_GET = {
+    "furniture": "Get Sweet Home 3D's libraries (`sudo apt install sweethome3d-furniture`)",
+    "scans": "Put your scans in one folder",
+}
+
 
 def register(dataset: str, path: Path) -> Manifest:
     """Check the data at `path`, write its manifest and remember the folder. A failure changes nothing."""
@@ -96,7 +101,8 @@ def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
     command = f"`ohda data add {dataset} PATH`"
     manifest = read_manifest(manifest_path(dataset))
     if manifest.layout is None:
-        raise OhdaError(f"The dataset {dataset} is not registered. Download it, then run {command}.")
+        how = _HOW_TO_GET.get(dataset, "Download it")
+        raise OhdaError(f"The dataset {dataset} is not registered. {how}, then run {command}.")
     layout = next((layout for layout in layouts if layout.name == manifest.layout), None)
     if layout is None:
         raise OhdaError(

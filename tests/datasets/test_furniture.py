@@ -22,6 +22,7 @@ from ohda.datasets.generator.style import SOURCE
 from ohda.datasets.registry import open_furniture
 from ohda.params.load import SHIPPED_PARAMS
 from ohda.runtime.errors import OhdaError
+from ohda.shipped.paths import SHIPPED_CREDITS
 from stages.sample_source import open_source
 
 ATTRIBUTION = "Creative Commons Attribution 3.0"
@@ -52,7 +53,7 @@ def write_library(path, licence=ATTRIBUTION):
     lying = chair().apply_transform(trimesh.transformations.rotation_matrix(-np.pi / 2, [1, 0, 0]))
     lines = [f"license={licence}", "name#2=Truck", "name#1=Oak chair", "model#1=/a/chair.obj"]
     lines += ["width#1=40", "depth#1=50", "height#1=100", "modelRotation#1=1 0 0 0 0 -1 0 1 0"]
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("PluginFurnitureCatalog.properties", "\r\n".join([*lines, r"creator#1=Ren\u00e9"]))
         archive.writestr("a/chair.obj", lying.apply_scale(7).export(file_type="obj"))
@@ -79,6 +80,20 @@ def test_a_library_is_turned_sized_and_credited(tmp_path, ohda_command):
     np.testing.assert_allclose(np.ptp(vertices, axis=0), [0.4, 1.0, 0.5])
     assert vertices[vertices[:, 1] > 0.9, 2].max() < 0.1
     assert ohda_command("data", "credits")[1].splitlines()[1:] == [f"René\t{ATTRIBUTION}\t1"]
+
+
+def test_without_furniture_the_credits_are_the_shipped_models(ohda_command):
+    status, out, err = ohda_command("data", "credits")
+    assert not status and out == SHIPPED_CREDITS.read_text("utf-8") and "shipped model's" in err
+    with pytest.raises(OhdaError, match="sweethome3d-furniture"):
+        open_furniture()
+
+
+def test_the_folder_above_the_libraries_will_do_and_a_wrong_one_is_told_in_words(tmp_path, ohda_command):
+    write_library(tmp_path / "share/sweethome3d/furniture/free.sh3f")
+    assert "*.sh3f (libraries); GROUP/*.ply" in ohda_command("data", "add", "furniture", "share")[2]
+    assert not ohda_command("data", "add", "furniture", "share/sweethome3d")[0]
+    assert len(open_furniture().models()[0]) == 1
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from dvc.utils.hydra import apply_overrides
 
+from ohda.datasets.manifest import Manifest, manifest_path, write_manifest
 from ohda.detector.votenet_heads import SCANNET, SUNRGBD
 from ohda.params.load import SHIPPED_PARAMS, load_params
 from ohda.params.presets import apply_preset, preset_summaries
@@ -47,6 +48,19 @@ def test_the_paper_presets_are_votenet_with_an_iou_head(path, name, spec):
     params = apply_preset(name, path)
     assert params.model.model_copy(update={"iou_grid": 0}) == spec.network
     assert (params.boxes, params.vss.method) == (spec.boxes, "hidden_points")
+
+
+def test_it_names_what_is_still_to_register_and_scans_that_go_unused(ohda_command, path):
+    def register(dataset):
+        manifest_path(dataset).parent.mkdir(parents=True, exist_ok=True)
+        write_manifest(manifest_path(dataset), Manifest("some", {}))
+
+    register("generated")
+    register("simulated")
+    assert ohda_command("preset", "shipped")[1].endswith("Run `dvc repro`.\n")
+    assert "Run `ohda data add furniture PATH`, then `dvc repro`." in ohda_command("preset", "tuned")[1]
+    register("scans")
+    assert "-S target.dataset=scans" in ohda_command("preset", "shipped")[1]
 
 
 def test_listing(ohda_command):

@@ -15,6 +15,7 @@ vss:
   fusion: {enabled: true}
 augment:
   variants: 1
+  min_scenes: 0
   stored: {points: 40000, centres: 2048, orders: 2}
 target:
   stored: {points: 50000, centres: 2048}
