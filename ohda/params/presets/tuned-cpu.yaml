@@ -1,4 +1,4 @@
-# The shipped model's recipe: `tuned`, cut to what one core does in an hour or less. Needs `ohda data add furniture`.
+# The shipped model's recipe: `tuned`, cut to what one core does in two hours. Needs `ohda data add furniture`.
 extends: tuned
 source: {rooms: 4000, val_share: 0.025}
 augment:
@@ -16,7 +16,7 @@ model:
   iou_width: 48
   iou_boxes: 16
   detect_density: 2
-pretrain: {steps: 8000, learning_rate: 0.006}
+pretrain: {steps: 24000, learning_rate: 0.006}
 adapt: {steps: 240, statistics: target, learning_rate: 0.0015}
 pcat:
   alpha: 50
