@@ -75,7 +75,8 @@ def runs_of(tables: Tables) -> list[Run]:
 def chosen_tables(params: Params, only: Sequence[str] = ()) -> Tables:
     """All rows, or those of the tables and runs that `only` names. A name may be a list with commas."""
     _refuse_parts_switched_off(params)
-    known = [*map(str.lower, TABLES), *(run.name for run in runs_of(TABLES))]
+    tables = TABLES if _has_oaa(params) else _without_oaa(TABLES)
+    known = [*map(str.lower, tables), *(run.name for run in runs_of(tables))]
     names = [name.lower().replace("_", "-") for name in " ".join(only).replace(",", " ").split()]
     if unknown := [name for name in names if name not in known]:
         raise OhdaError(
@@ -89,22 +90,34 @@ def chosen_tables(params: Params, only: Sequence[str] = ()) -> Tables:
             if wanted & {table.lower(), row.run.name}
             and not (row.run.method == "oracle" and params.target.val == "all")
         }
-        for table, rows in TABLES.items()
+        for table, rows in tables.items()
     }
     if not runs_of(chosen):
         raise OhdaError("The oracle would be scored on the labels it trained on. Set target.val: official.")
     return chosen
 
 
+def _has_oaa(params: Params) -> bool:
+    return params.oaa.mixture.enabled or params.oaa.local.enabled
+
+
+def _without_oaa(tables: Tables) -> Tables:
+    """The source as it stands is then the scanned one."""
+    methods = dict(tables["Methods"])
+    methods["Source only, VSS"] = methods.pop("Source only, OAA + VSS")
+    return {**tables, "Methods": methods}
+
+
 def _refuse_parts_switched_off(params: Params) -> None:
     """Under such params, which a sweep leaves behind, rows would not be what their titles say."""
+    needs_no_oaa = params.source.dataset == "generated" and params.source.style == "lived_in"
     for key, off in (
         ("cla.weight is 0", params.cla.weight == 0),
         ("hla.weight is 0", params.hla.weight == 0),
         ("mpr.weight is 0", params.mpr.weight == 0),
         ("adapt.teacher.enabled is false", not params.adapt.teacher.enabled),
         ("vss.method is none", params.vss.method == "none"),
-        ("both parts of oaa are off", not (params.oaa.mixture.enabled or params.oaa.local.enabled)),
+        ("both parts of oaa are off", not (_has_oaa(params) or needs_no_oaa)),
     ):
         if off:
             raise OhdaError(f"params.yaml: {key}, but the tables switch parts off themselves. Set it back.")

@@ -1,9 +1,12 @@
 import csv
+import shutil
+from pathlib import Path
 from statistics import fmean
 
 import pytest
 
 from ohda.params.load import check_params
+from ohda.params.presets import apply_preset, preset_summaries
 from ohda.runtime.errors import OhdaError
 from ohda.tables.paper import paper_figures
 from ohda.tables.printing import Line, as_text, lines_of
@@ -51,6 +54,14 @@ def test_the_caption_names_the_classes_that_the_means_leave_out(
     status, out, _ = ohda_command("tables", "--only", "ohda")
     assert status == 0 and f"The means leave out {params.classes[0]}, of which" in out
     assert "Transductive" in out
+
+
+@pytest.mark.parametrize("preset", preset_summaries())
+def test_every_preset_has_tables_whose_titles_are_true(smoke_file, tmp_path, preset):
+    params = apply_preset(preset, Path(shutil.copy(smoke_file, tmp_path)))
+    methods = chosen_tables(params)["Methods"]
+    assert ("Source only, OAA + VSS" in methods) == params.oaa.local.enabled
+    assert methods["Source only, VSS"].run.source == ("scanned" if params.oaa.local.enabled else "augmented")
 
 
 def test_no_class_shares_its_heading_with_another_column(params):
