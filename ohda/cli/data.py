@@ -54,6 +54,7 @@ def list_credits() -> None:
     from ohda.datasets.registry import open_furniture
     from ohda.shipped.paths import SHIPPED_CREDITS
 
+    _require_project()
     if read_manifest(manifest_path("furniture")).layout is None:
         say("No furniture is registered here, so these are the shipped model's credits.")
         print(SHIPPED_CREDITS.read_text("utf-8"), end="")
