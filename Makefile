@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Open3D has no build for a later Python yet.
+PYTHON ?= python$(shell cat .python-version)
 # DVC runs each stage as `python -m …`, so the environment must come first on the path.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 

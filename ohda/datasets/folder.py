@@ -4,13 +4,11 @@ import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from ohda.datasets.decoding import decoding, refuse_empty
 from ohda.runtime.errors import OhdaError
 from ohda.runtime.limits import MAX_FILE_BYTES, MAX_SCAN_BYTES, refuse_large
-
-T = TypeVar("T")
 
 
 class ChangedFileError(OhdaError):
@@ -57,7 +55,9 @@ class DataFolder:
             raise self._differs(path, "has changed")
         return content
 
-    def parse(self, name: str, parser: Callable[[bytes], T], kind: str, *, may_be_empty: bool = False) -> T:
+    def parse[T](
+        self, name: str, parser: Callable[[bytes], T], kind: str, *, may_be_empty: bool = False
+    ) -> T:
         """`kind` completes the sentence "this file is not ..."."""
         content = self.read(name, MAX_FILE_BYTES)
         if not may_be_empty:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from ohda.datasets.folder import DataFolder
 from ohda.datasets.front3d.houses import Houses
@@ -34,15 +34,12 @@ class Contents(Protocol):
         """Raise OhdaError if the item is unusable. Otherwise name the files that reading it takes."""
 
 
-C_co = TypeVar("C_co", bound=Contents, covariant=True)
-
-
 @dataclass(frozen=True)
-class Layout(Generic[C_co]):
+class Layout[C: Contents]:
     name: str
     marker: str  # a glob that matches in the layout's root
     patterns: tuple[str, ...]  # globs for every file that the reader may want
-    contents: Callable[[DataFolder], C_co]
+    contents: Callable[[DataFolder], C]
     usual_roots: tuple[str, ...] = ()  # subfolders of the user's path in which to look as well
     parts: tuple[str, ...] = ()  # globs for subfolders of the root that users may name instead of it
     marker_in_words: str = ""  # for messages, where the glob is hard to read
@@ -156,7 +153,9 @@ def layouts_of(dataset: str) -> list[Layout[Contents]]:
     return LAYOUTS[dataset]
 
 
-def recognise(dataset: str, layouts: list[Layout[C_co]], path: Path) -> tuple[Layout[C_co], DataFolder]:
+def recognise[C: Contents](
+    dataset: str, layouts: list[Layout[C]], path: Path
+) -> tuple[Layout[C], DataFolder]:
     """The layout at `path`, and its files, unverified."""
     if not path.is_dir():
         raise OhdaError(f"{path} {'is a file' if path.exists() else 'does not exist'}. Name a folder.")

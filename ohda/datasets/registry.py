@@ -14,7 +14,6 @@ from ohda.datasets.layouts import (
     SCANNET,
     SCANS,
     SUNRGBD,
-    C_co,
     Contents,
     Layout,
     absolute,
@@ -97,7 +96,7 @@ def open_sunrgbd(settings: SunRgbd, classes: Sequence[str]) -> Dataset:
     return SunRgbdReader(_registered("sunrgbd", SUNRGBD), settings, classes)
 
 
-def _registered(dataset: str, layouts: list[Layout[C_co]]) -> C_co:
+def _registered[C: Contents](dataset: str, layouts: list[Layout[C]]) -> C:
     command = f"`ohda data add {dataset} PATH`"
     manifest = read_manifest(manifest_path(dataset))
     if manifest.layout is None:

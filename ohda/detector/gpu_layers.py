@@ -13,7 +13,7 @@ from ohda.kernels.gpu import norm_relu as batch_norm
 
 def fits(widths: Sequence[int], neighbours: int, gpu: torch.device) -> bool:
     """Whether `point_net` takes layers of these widths."""
-    room = torch.cuda.get_device_properties(gpu).shared_memory_per_block_optin  # type: ignore[attr-defined]
+    room = torch.cuda.get_device_properties(gpu).shared_memory_per_block_optin
     return any(
         room >= need and max(widths[:2]) <= inputs and widths[2] <= outputs and fewest <= neighbours <= most
         for (inputs, outputs, fewest, most), need in dense.SHARED_MEMORY.items()

@@ -1,19 +1,17 @@
 """Launching a network's kernels one by one takes longer than running them. A CUDA graph launches them all."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from ohda.kernels import ops
 
-Result = TypeVar("Result")
-
 _PLAIN_CALLS = 2  # they compile kernels and allocate lasting state, neither of which can be recorded
 
 
-class Replayed(Generic[Result]):
+class Replayed[Result]:
     """`function` of tensors in nested tuples, whose shapes never change and which the host never reads.
 
     After the first calls only its work on the GPU is repeated, and each result overwrites the last.

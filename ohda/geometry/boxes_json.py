@@ -12,12 +12,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 from unicodedata import normalize
 
 import numpy as np
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
-from typing_extensions import TypedDict
 
 from ohda.geometry.boxes import PLUS_Z, UNLABELLED, Boxes, Direction
 from ohda.runtime.errors import OhdaError

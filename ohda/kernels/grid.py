@@ -1,11 +1,7 @@
 """A coarse grid over a cloud, which lets the searches skip most points and stay exact."""
 
-from typing import TypeVar
-
 import numba
 import numpy as np
-
-Number = TypeVar("Number", int, float)
 
 CELLS = 64
 """Along each axis."""
@@ -35,13 +31,13 @@ def cubic_grid(points: np.ndarray) -> tuple[tuple[float, float, float], float]:
 
 
 @numba.extending.register_jitable
-def lesser(a: Number, b: Number) -> Number:
+def lesser[Number: (int, float)](a: Number, b: Number) -> Number:
     """`b` if either is NaN. Unlike `min`, this is one vector instruction."""
     return a if a < b else b
 
 
 @numba.extending.register_jitable
-def greater(a: Number, b: Number) -> Number:
+def greater[Number: (int, float)](a: Number, b: Number) -> Number:
     return a if a > b else b
 
 

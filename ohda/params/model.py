@@ -1,4 +1,4 @@
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -6,8 +6,7 @@ from ohda.params.section import Count, Positive, Section, Share, Whole
 
 POINTS_PER_GROUP = 64  # the most that the fused layers pool at once
 
-T = TypeVar("T")
-PerLevel = Annotated[list[T], Field(min_length=4, max_length=4)]
+type PerLevel[T] = Annotated[list[T], Field(min_length=4, max_length=4)]
 # The upper bounds, far above any useful network, keep a model file from asking for any amount of memory.
 Width = Annotated[Count, Field(le=2048)]
 Neighbours = Annotated[Count, Field(le=256)]

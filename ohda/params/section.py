@@ -1,6 +1,6 @@
 """What all sections share. No field has a default: params.yaml is the only home of those."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -15,14 +15,12 @@ def _ascending(bounds: list[float]) -> list[float]:
     return bounds
 
 
-T = TypeVar("T")
-
 Count = Annotated[int, Field(ge=1)]
 Whole = Annotated[int, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Range = Annotated[list[T], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
+type Range[T] = Annotated[list[T], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
 
 Density = Annotated[float, Field(ge=50, le=20_000)]  # points per m² of surface
 BoxConvention = Literal["aligned", "oriented"]

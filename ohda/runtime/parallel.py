@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Any, TypeVar
+from typing import Any
 
 from ohda.runtime.edits import loaded_code, refuse_newer
 from ohda.runtime.errors import OhdaError
@@ -15,14 +15,11 @@ from ohda.runtime.machine import workers
 from ohda.runtime.progress import progress
 from ohda.runtime.stopping import end_with_parent
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
 _work: Callable[[Any], Any]
 _code_checked = False
 
 
-def parallel_map(
+def parallel_map[Task, Result](
     work: Callable[[Task], Result], tasks: Sequence[Task], label: str, unit: str
 ) -> Iterator[Result]:
     """Yield `work(task)` in task order. `work` is pickled once per process, so it may carry data."""
@@ -47,7 +44,7 @@ def parallel_map(
         pool.shutdown(cancel_futures=True)
 
 
-def thread_map(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def thread_map[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """Yield `work(task)` in task order, for work that releases the GIL. Few results wait at any time."""
     threads = workers()
     waiting: deque[Future[Result]] = deque()

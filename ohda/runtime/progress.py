@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 
-
-def progress(items: Iterable[T], label: str, total: int, unit: str, done: int = 0) -> "tqdm[T]":
+def progress[T](items: Iterable[T], label: str, total: int, unit: str, done: int = 0) -> "tqdm[T]":
     # A log file gets a line now and then instead of an animation.
     interval = 0.2 if sys.stderr.isatty() else 15
     return tqdm(

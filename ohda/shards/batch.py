@@ -3,12 +3,10 @@
 B scenes, N points, M centres, G boxes.
 """
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-
-Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
 class Clouds(NamedTuple):
@@ -29,11 +27,11 @@ class Batch(NamedTuple):
     owner: Tensor  # (B, M) the box of each point in `order`; negative for none
 
 
-def select_scenes(record: Record, scenes: slice) -> Record:
+def select_scenes[Record: tuple[Any, ...]](record: Record, scenes: slice) -> Record:
     return type(record)(*(field[scenes] for field in record))
 
 
-def join_scenes(first: Record, second: Record) -> Record:
+def join_scenes[Record: tuple[Any, ...]](first: Record, second: Record) -> Record:
     return type(first)(*(torch.cat(pair) for pair in zip(first, second, strict=True)))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ohda.datasets.dataset import Split
 from ohda.datasets.omissions import Omissions
@@ -14,8 +14,6 @@ from ohda.datasets.pickles import load_pickle
 from ohda.geometry.boxes import Boxes
 from ohda.runtime.files import replacing
 from ohda.runtime.parallel import parallel_map
-
-Result = TypeVar("Result")
 
 # A worker holds one shard, so memory does not grow with the dataset.
 ITEMS_PER_SHARD = 16
@@ -35,12 +33,12 @@ def shard_jobs(items: Mapping[Split, Sequence[str]], folder: Path) -> list[Job]:
     ]
 
 
-def run_jobs(write: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> Iterator[Result]:
+def run_jobs[Result](write: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> Iterator[Result]:
     """Each job's result, in order. A hidden note beside each shard spares its job after a crash."""
     return parallel_map(partial(_once, write), jobs, label, "shards")
 
 
-def _once(write: Callable[[Job], Result], job: Job) -> Result:
+def _once[Result](write: Callable[[Job], Result], job: Job) -> Result:
     note = job.path.with_name(f".{job.path.stem}.done")
     if job.path.exists():
         with suppress(FileNotFoundError, pickle.UnpicklingError):
