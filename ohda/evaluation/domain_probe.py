@@ -35,7 +35,7 @@ def separability(source: np.ndarray, target: np.ndarray) -> float | None:
     # With even counts, the two unshuffled folds part between scenes.
     domains = [scenes[: len(scenes) // 2 * 2].reshape(-1, scenes.shape[-1]) for scenes in (source, target)]
     is_target = np.repeat([False, True], [len(rows) for rows in domains])
-    probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000))
+    probe = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=1000))
     scores = cross_val_score(probe, np.concatenate(domains), is_target, scoring="balanced_accuracy", cv=2)
     return 100 * float(scores.mean())
 
