@@ -17,7 +17,4 @@ model:
   iou_boxes: 16
   detect_density: 2
 pretrain: {steps: 24000, learning_rate: 0.006}
-adapt: {steps: 240, statistics: target, learning_rate: 0.0015}
-pcat:
-  alpha: 50
-  clamps: {objectness: [0.75, 0.95], classification: [0.7, 0.95], iou: [0.35, 0.6]}
+adapt: {steps: 240, statistics: target, learning_rate: 0.0003}

@@ -47,8 +47,7 @@ adapt:
   target_batch: 4
   learning_rate: 0.0005
   teacher: {horizon: 0.3}
-cla: {weight: 1}
 pcat:
   alpha: 80
   max_boxes: 48
-  clamps: {objectness: [0.9, 0.995], classification: [0.7, 0.99], iou: [0.4, 0.8]}
+  clamps: {objectness: [0.9, 0.995], classification: [0.95, 0.99], iou: [0.5, 0.8]}
