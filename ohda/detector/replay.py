@@ -1,5 +1,7 @@
 """Launching a network's kernels one by one takes longer than running them. A CUDA graph launches them all."""
 
+import gc
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +11,7 @@ from torch import Tensor
 from ohda.kernels import ops
 
 _PLAIN_CALLS = 2  # they compile kernels and allocate lasting state, neither of which can be recorded
+_RECORDING = threading.Lock()  # a process may record one graph at a time
 
 
 class Replayed[Result]:
@@ -44,8 +47,9 @@ class Replayed[Result]:
     def _record(self, stream: torch.cuda.Stream, arguments: tuple[Any, ...]) -> None:
         copies = _copied(arguments)
         self._inputs, self._graph = _tensors(copies), torch.cuda.CUDAGraph()
+        gc.collect()  # an old graph that is freed during a recording spoils it
         # Other threads, such as the one that loads shards, may go on using the GPU.
-        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
+        with _RECORDING, torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
             self._result = self._function(*copies)
 
 

@@ -1,5 +1,9 @@
 """What a CUDA graph demands of the functions that it replays, checked on the CPU."""
 
+import gc
+import weakref
+from unittest import mock
+
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -7,7 +11,7 @@ from torch.utils._pytree import tree_leaves
 
 from ohda.adaptation.methods import METHODS
 from ohda.adaptation.settings import Settings
-from ohda.detector import decoding
+from ohda.detector import decoding, replay
 from ohda.detector.norm_relu import NormRelu
 from ohda.shards.feed import Feed
 from ohda.training import step
@@ -112,3 +116,24 @@ def test_a_recording_notices_what_a_graph_would_freeze():
     assert recorded(lambda x: x * first).operations == recorded(lambda x: x * first).operations
     assert recorded(lambda x: x * first).operations != recorded(lambda x: x * second).operations
     assert recorded(lambda x: x * 2).operations != recorded(lambda x: x * 3).operations
+
+
+def test_no_dead_graph_is_left_to_be_freed_during_a_recording(monkeypatch):
+    class Owner:  # as a Decoder or a Step, it is in a cycle with its graph
+        def __init__(self):
+            self.replayed = replay.Replayed(self.work, torch.device("cpu"))
+
+        def work(self, values):
+            alive.append(earlier() is not None)
+            return values
+
+    monkeypatch.setattr(replay.ops, "on_gpu", lambda device: True)
+    monkeypatch.setattr(torch, "cuda", mock.MagicMock())
+    gc.disable()
+    try:
+        alive, earlier, owner = [], weakref.ref(Owner()), Owner()
+        for _ in range(5):
+            owner.replayed(torch.ones(3))
+    finally:
+        gc.enable()
+    assert alive == [True, True, False]
