@@ -11,7 +11,7 @@ from ohda.adaptation.batch_norm import reestimate_batch_norm
 from ohda.adaptation.settings import Settings
 from ohda.adaptation.teacher import Teacher, decay_for
 from ohda.detector.losses import supervised_losses, weighted_sum
-from ohda.detector.norm_relu import set_momentum
+from ohda.detector.norm_relu import MOMENTUM, set_momentum
 from ohda.detector.prediction import Prediction
 from ohda.detector.votenet import VoteNet
 from ohda.runtime.seeds import random_stream
@@ -20,6 +20,9 @@ from ohda.shards.feed import Feed, Pick
 from ohda.shards.views import Transform
 from ohda.training.objective import Objective
 from ohda.training.supervised import draw_view, loss_curves
+
+# The statistics of fewer scans say more about their furniture than about their scanner.
+_ENOUGH_SCANS = 16
 
 
 class Seen(NamedTuple):
@@ -42,8 +45,10 @@ class Adaptation(Objective):
         super().__init__()
         adapt = settings.adapt
         self.student, self.source, self.target, self.settings = student, source, target, settings
+        lacking = max(0, _ENOUGH_SCANS - len(target))
+        self._source_share = lacking / _ENOUGH_SCANS  # of the statistics that are kept, if not shared
         if adapt.statistics == "target":
-            reestimate_batch_norm(student, target, adapt.target_batch)
+            reestimate_batch_norm(student, target, adapt.target_batch, prior=lacking)
         self.teacher = Teacher(student, decay_for(adapt.teacher.horizon, adapt.steps) * adapt.teacher.enabled)
         self.loss_weights: dict[str, float] = {}
         self.register_buffer("progress", torch.zeros((), device=student.device))
@@ -76,10 +81,12 @@ class Adaptation(Objective):
         if self.settings.adapt.statistics == "shared":
             both, count = self.student(join_scenes(source, target)), len(source.points)
             return select_scenes(both, slice(count)), select_scenes(both, slice(count, None))
-        set_momentum(self.student, 0)
+        set_momentum(self.student, MOMENTUM * self._source_share)
         on_source = self.student(source)
+        set_momentum(self.student, MOMENTUM * (1 - self._source_share))
+        on_target = self.student(target)
         set_momentum(self.student)
-        return on_source, self.student(target)
+        return on_source, on_target
 
     def after_step(self, done: int) -> None:
         self.teacher.follow(self.student)

@@ -10,9 +10,9 @@ from ohda.shards.feed import Feed
 
 
 @torch.no_grad()
-def reestimate_batch_norm(network: VoteNet, target: Feed, batch_size: int) -> VoteNet:
-    """One pass over the target, in which every scan counts the same."""
-    seen = 0
+def reestimate_batch_norm(network: VoteNet, target: Feed, batch_size: int, prior: int = 0) -> VoteNet:
+    """One pass over the target. Every scan counts the same, and the old statistics as `prior` scans."""
+    seen = prior
     for ids, batch in target.in_order(batch_size):
         seen += len(ids)
         set_momentum(network, len(ids) / seen)

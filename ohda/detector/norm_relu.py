@@ -14,6 +14,7 @@ from ohda.kernels import ops
 from ohda.kernels.batches import thread_pool
 from ohda.runtime.ranks import rank_count, sum_over_ranks
 
+MOMENTUM = 0.1  # torch's default
 _FUSED_TYPES = torch.float32, torch.bfloat16
 
 
@@ -60,7 +61,7 @@ class NormRelu(nn.BatchNorm1d):
         return (rows - mean) * (self.weight * (variance + self.eps).rsqrt()) + self.bias
 
 
-def set_momentum(network: nn.Module, share: float = 0.1) -> None:
+def set_momentum(network: nn.Module, share: float = MOMENTUM) -> None:
     """How far each pass in training moves the running statistics towards its own. By default, as at first."""
     for module in network.modules():
         if isinstance(module, NormRelu):

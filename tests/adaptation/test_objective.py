@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from ohda.adaptation import adaptation
 from ohda.adaptation.batch_norm import reestimate_batch_norm
 from ohda.adaptation.methods import METHODS
 from ohda.adaptation.settings import Settings
@@ -130,7 +131,8 @@ def test_labels_in_the_target_feed_are_never_used(make, settings, shards, scans,
 
 
 @pytest.mark.parametrize("statistics", ["shared", "target"])
-def test_the_source_moves_the_statistics_only_if_they_are_shared(make, settings, statistics):
+def test_with_enough_scans_the_source_moves_only_shared_statistics(make, settings, statistics, monkeypatch):
+    monkeypatch.setattr(adaptation, "_ENOUGH_SCANS", 6)
     means = []
     for stretch in (1, 2):
         objective = make(changed(settings, "adapt", statistics=statistics)).train()
@@ -142,6 +144,21 @@ def test_the_source_moves_the_statistics_only_if_they_are_shared(make, settings,
         means.append(norm.running_mean)
         assert not torch.equal(before, norm.running_mean)
     assert torch.equal(*means) == (statistics == "target")
+
+
+@pytest.mark.usefixtures("fp32")
+def test_six_scans_give_six_sixteenths_of_the_statistics(make_network, feed, settings):
+    network, means = make_network(), []
+    norm = network.backbone.down[0].net.first.norm
+    measured = reestimate_batch_norm(copy.deepcopy(network), feed, 3).backbone.down[0].net.first.norm
+    objective = adaptation.Adaptation(network, feed, feed, changed(settings, "adapt", statistics="target"))
+    start = norm.running_mean.clone()
+    torch.testing.assert_close(start, 6 / 16 * measured.running_mean)
+    norm.register_forward_pre_hook(lambda module, given: means.append(given[0].flatten(0, -2).mean(dim=0)))
+    first_step(objective)
+    source, target = means
+    expected = start.lerp(source, 0.1 * 10 / 16).lerp(target, 0.1 * 6 / 16)
+    torch.testing.assert_close(norm.running_mean, expected, rtol=1e-3, atol=1e-5)
 
 
 @pytest.mark.parametrize(("method", "statistics"), [("ohda", "target"), *product(UNSUPERVISED, ["shared"])])
