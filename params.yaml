@@ -173,7 +173,7 @@ adapt:
   steps: 300
   source_batch: 8
   target_batch: 4
-  statistics: shared        # of BatchNorm. shared: by both domains | target: each has its own, and the model keeps the target's, in part under 16 scans
+  statistics: shared        # of BatchNorm. shared: by both domains | target: each has its own, and the model keeps the target's, in part under 32 scans
   optimiser: muon
   learning_rate: 0.002
   warmup: 0.05

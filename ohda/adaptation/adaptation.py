@@ -22,7 +22,7 @@ from ohda.training.objective import Objective
 from ohda.training.supervised import draw_view, loss_curves
 
 # The statistics of fewer scans say more about their furniture than about their scanner.
-_ENOUGH_SCANS = 16
+_ENOUGH_SCANS = 32
 
 
 class Seen(NamedTuple):

@@ -147,17 +147,17 @@ def test_with_enough_scans_the_source_moves_only_shared_statistics(make, setting
 
 
 @pytest.mark.usefixtures("fp32")
-def test_six_scans_give_six_sixteenths_of_the_statistics(make_network, feed, settings):
+def test_six_scans_give_their_share_of_the_statistics(make_network, feed, settings):
     network, means = make_network(), []
     norm = network.backbone.down[0].net.first.norm
     measured = reestimate_batch_norm(copy.deepcopy(network), feed, 3).backbone.down[0].net.first.norm
     objective = adaptation.Adaptation(network, feed, feed, changed(settings, "adapt", statistics="target"))
     start = norm.running_mean.clone()
-    torch.testing.assert_close(start, 6 / 16 * measured.running_mean)
+    torch.testing.assert_close(start, 6 / 32 * measured.running_mean)
     norm.register_forward_pre_hook(lambda module, given: means.append(given[0].flatten(0, -2).mean(dim=0)))
     first_step(objective)
     source, target = means
-    expected = start.lerp(source, 0.1 * 10 / 16).lerp(target, 0.1 * 6 / 16)
+    expected = start.lerp(source, 0.1 * 26 / 32).lerp(target, 0.1 * 6 / 32)
     torch.testing.assert_close(norm.running_mean, expected, rtol=1e-3, atol=1e-5)
 
 
