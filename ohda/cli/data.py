@@ -17,7 +17,7 @@ DatasetPath = Annotated[Path, typer.Argument(help="The dataset's folder. Its lay
 
 @app.command()
 def add(name: DatasetName, path: DatasetPath) -> None:
-    """Check a dataset, write its manifest, and remember its folder on this machine."""
+    """Register a dataset's folder. This checks it, writes its manifest and remembers where it is."""
     from ohda.datasets.manifest import manifest_path
     from ohda.datasets.registry import register
 
@@ -29,7 +29,7 @@ def add(name: DatasetName, path: DatasetPath) -> None:
 
 @app.command("list")
 def list_datasets() -> None:
-    """Show which datasets are registered, and where this machine keeps them."""
+    """Show which datasets are registered, and where."""
     from rich.filesize import decimal
 
     from ohda.datasets.manifest import BUILT_IN, MANIFESTS, read_manifest
@@ -49,7 +49,7 @@ def list_datasets() -> None:
 
 @app.command("credits")
 def list_credits() -> None:
-    """Print who made the registered furniture, or else the shipped model's, as tab-separated text."""
+    """Print who made the furniture. It is the registered one or the shipped model's, tab-separated."""
     from ohda.datasets.manifest import manifest_path, read_manifest
     from ohda.datasets.registry import open_furniture
     from ohda.shipped.paths import SHIPPED_CREDITS

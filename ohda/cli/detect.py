@@ -31,7 +31,7 @@ def detect(
         typer.Argument(help="Files or folders: PLY, PCD, OBJ, GLB, LAS, E57, NPY or text."),
     ],
     model: Annotated[
-        Path, typer.Option(help="A model file.", show_default="the shipped one")
+        Path, typer.Option(metavar="FILE", help="A model file.", show_default="the shipped one")
     ] = SHIPPED_MODEL,
     all: Annotated[
         bool, typer.Option("--all", help="The low-score, per-class list that AP is computed on.")
@@ -42,7 +42,8 @@ def detect(
     as_json: Annotated[bool, typer.Option("--json", help="Print boxes JSON instead of tables.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV instead of tables.")] = False,
     out: Annotated[
-        list[Path] | None, typer.Option(help="Also write a .json, .csv, .glb or .ply file. May be repeated.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Also write a .json, .csv, .glb or .ply file. May be repeated."),
     ] = None,
 ) -> None:
     """Find the furniture in scans. Boxes are in each file's own coordinates."""

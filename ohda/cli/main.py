@@ -17,11 +17,12 @@ app = typer.Typer(
     help="Find furniture in 3D indoor scans. `dvc repro` trains the detector; these commands do the rest.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # its panels show every flag as if it took a value
     pretty_exceptions_enable=False,
 )
 app.add_typer(data.app, name="data")
 for command in (detect, view, score, inspect, init, preset, tables, import_votenet):
-    app.command()(command)
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(command)
 
 
 def main() -> None:
