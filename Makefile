@@ -1,5 +1,5 @@
-# Open3D has no build for a later Python yet.
-PYTHON ?= python$(shell cat .python-version)
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 # DVC runs each stage as `python -m …`, so the environment must come first on the path.
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
@@ -12,6 +12,7 @@ install: .venv/.installed
 
 .venv/.installed: requirements.txt pyproject.toml
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	@test -d .venv/lib/python$(VERSION) || { echo '.venv is not of Python $(VERSION). Delete it, and run this again.' >&2; exit 1; }
 	.venv/bin/pip install --quiet --requirement requirements.txt --editable '.[test]'
 	touch $@
 
